@@ -1,0 +1,61 @@
+"""A Beta population of task pass rates, with both of its limits."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import betaln
+
+from passk.stats.counts import Floats, Ints, Metric
+
+_NO_SPREAD = 1e-9
+
+
+@dataclass(frozen=True)
+class Population:
+    """Task rates with this mean and this share (`icc`) of the largest possible variance.
+
+    icc 0 is one rate shared by every task; icc 1 is tasks that always or never pass.
+    """
+
+    mean: float
+    icc: float
+
+    @classmethod
+    def from_beta(cls, alpha: float, beta: float) -> Self:
+        return cls(alpha / (alpha + beta), 1 / (alpha + beta + 1))
+
+    @property
+    def shape(self) -> tuple[float, float] | None:
+        """(alpha, beta), or None at a limit where no Beta has this mean and spread."""
+        if not (0 < self.mean < 1 and _NO_SPREAD < self.icc < 1):
+            return None
+        size = 1 / self.icc - 1
+        return self.mean * size, (1 - self.mean) * size
+
+    def curve(self, ks: ArrayLike, metric: Metric = "pass_hat_k") -> Floats:
+        """The population's true pass^k or pass@k."""
+        if metric == "pass_at_k":
+            return 1 - Population(1 - self.mean, self.icc).curve(ks)
+        k = np.asarray(ks, np.float64)
+        if self.shape is None:
+            return np.asarray(self.mean ** (np.minimum(k, 1) if self.icc >= 1 else k))
+        alpha, beta = self.shape
+        return np.asarray(np.exp(betaln(alpha + k, beta) - betaln(alpha, beta)))
+
+    def pmf(self, n: int) -> Floats:
+        """The chance of each c = 0..n, for a task drawn from the population."""
+        c = np.arange(n + 1)
+        if self.icc >= 1 or self.mean in (0, 1):
+            return np.asarray((c == 0) * (1 - self.mean) + (c == n) * self.mean, np.float64)
+        if self.shape is None:
+            log = c * np.log(self.mean) + (n - c) * np.log1p(-self.mean)
+        else:
+            alpha, beta = self.shape
+            log = betaln(alpha + c, beta + n - c) - betaln(alpha, beta)
+        return np.asarray(np.exp(log + log_choose(n, c)))
+
+
+def log_choose(n: int | Ints, c: Ints) -> Floats:
+    return np.asarray(-np.log1p(n) - betaln(n - c + 1, c + 1))
