@@ -44,6 +44,18 @@ class Population:
         alpha, beta = self.shape
         return np.asarray(np.exp(betaln(alpha + k, beta) - betaln(alpha, beta)))
 
+    def through(self, k: int, value: float, metric: Metric = "pass_hat_k") -> "Population":
+        """The population with this icc whose curve has this value at k."""
+        if value in (0, 1):
+            return Population(value, self.icc)
+        low, high = 0.0, 1.0
+        for _halving in range(50):
+            middle = Population((low + high) / 2, self.icc)
+            low, high = (
+                (middle.mean, high) if middle.curve(k, metric) < value else (low, middle.mean)
+            )
+        return middle
+
     def pmf(self, n: int) -> Floats:
         """The chance of each c = 0..n, for a task drawn from the population."""
         c = np.arange(n + 1)
