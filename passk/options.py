@@ -22,3 +22,14 @@ class ReadOptions:
     trial_column: str | None = None
     rename: tuple[tuple[str, str], ...] = ()
     """Pairs of (model as read, new name). Models that end up with one name are pooled."""
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The columns that the user named, by role. A value may list several between commas."""
+        named = {
+            "model": self.model_column,
+            "task": self.task_column,
+            "outcome": self.outcome_column,
+            "trial": self.trial_column,
+        }
+        return {role: name for role, name in named.items() if name is not None}

@@ -110,3 +110,5 @@ class FileReport:
     skipped: int = 0
     planned: int | None = None
     """Trials that the file says were planned."""
+    copy_of: str = ""
+    """For a file that was skipped as a copy, the file that holds its trials."""

@@ -1,0 +1,61 @@
+"""Writes large simulated logs for the benchmarks. Every pass and failure in them is made up.
+
+python -m benchmarks.simulated_logs trials.csv [--tasks 20000]
+"""
+
+import argparse
+import json
+import random
+from pathlib import Path
+
+import duckdb
+
+from passk.sql import literal
+
+MODELS = 5
+TASKS = 20_000
+TRIALS = 100
+FORMATS = {".csv": "csv", ".parquet": "parquet", ".jsonl": "json"}
+
+
+def write_trials(path: Path, tasks: int = TASKS) -> None:
+    """A row per trial. Each model has its own pass rate on each task, uniform on 0..1."""
+    duckdb.execute(f"""
+        COPY (
+            SELECT 'simulated-' || i // {tasks * TRIALS} AS model,
+                printf('task-%06d', i // {TRIALS} % {tasks}) AS task_id,
+                i % {TRIALS} AS trial,
+                hash(i, 'trial') % 1000 < hash(i // {TRIALS}) % 1001 AS passed
+            FROM range({MODELS * tasks * TRIALS}) AS rows(i)
+        ) TO {literal(str(path))} (FORMAT {FORMATS[path.suffix]})
+    """)
+
+
+def write_tau2(path: Path, megabytes: int = 500) -> None:
+    """A tau2-bench results file that is nearly all transcripts, as real ones are."""
+    rng = random.Random(0)
+    message = {"role": "assistant", "content": "Let me check that booking \N{AIRPLANE} " * 12}
+    messages = [{**message, "turn_idx": turn, "usage": {"tokens": 90}} for turn in range(100)]
+    simulations = megabytes * 10**6 // len(json.dumps(messages, ensure_ascii=False).encode())
+    info = {"agent_info": {"llm": "simulated"}, "environment_info": {"domain_name": "airline"}}
+    with path.open("w", encoding="utf-8") as out:
+        out.write(f'{{"info": {json.dumps(info)}, "tasks": [], "simulations": [')
+        for i in range(simulations):
+            simulation = {
+                "id": f"simulation-{i}",
+                "task_id": str(i // 4),
+                "trial": i % 4,
+                "termination_reason": "user_stop",
+                "reward_info": {"reward": float(rng.random() < 0.6)},
+                "messages": messages,
+            }
+            out.write(("," if i else "") + json.dumps(simulation, ensure_ascii=False))
+        out.write("]}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("path", type=Path, help="ends in .csv, .parquet or .jsonl")
+    parser.add_argument("--tasks", type=int, default=TASKS)
+    arguments = parser.parse_args()
+    write_trials(arguments.path, arguments.tasks)

@@ -1,0 +1,201 @@
+"""Enters harness logs in the ledger: drops repeats across them, and has DuckDB tally the rest."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from passk import sql
+from passk.grades import TOLERANCE, Grade
+from passk.loading.ledger import Ledger, Part
+from passk.loading.tables import CUT_OFF
+from passk.options import ReadOptions
+from passk.readers.harnesses.log import Attempt, Log
+from passk.readers.inputs import InputFile
+from passk.records import Trial
+from passk.store import GRADED_ROW, Database, Rows, tally
+from passk.wording import counted, listed, quoted
+
+MAX_SLICES = 24
+
+
+@dataclass(eq=False)
+class Entry:
+    """A log, and what became of its attempts."""
+
+    file: InputFile
+    format: str
+    log: Log
+    kept: list[Attempt] = field(default_factory=list)
+    invalidated: int = 0
+
+    @property
+    def duplicated(self) -> int:
+        return len(self.log.attempts) - len(self.kept) - self.invalidated
+
+
+def refuse_clashes(file: InputFile, log: Log) -> None:
+    """Without ids, two records of one trial must agree; one of them is then dropped."""
+    first: dict[tuple[str, str], Attempt] = {}
+    for attempt in log.attempts:
+        if attempt.trial and not attempt.uids:
+            other = first.setdefault((attempt.task, attempt.trial), attempt)
+            if other.grade != attempt.grade:
+                raise file.error(
+                    f"both are trial {attempt.trial} of task {quoted(attempt.task)}, with different"
+                    " outcomes. Keep each run in a file of its own.",
+                    f"{other.place} and {attempt.place}",
+                )
+
+
+def enter_logs(
+    ledger: Ledger, entries: Sequence[Entry], database: Database, target: Path, options: ReadOptions
+) -> None:
+    _drop_repeats(entries)
+    by_file, by_run = defaultdict(list), defaultdict(list)
+    for entry in entries:
+        system = entry.log.system
+        by_file[entry.file].append(entry)
+        by_run[system.run, system.model, system.agent, system.settings, entry.log.benchmark].append(
+            entry
+        )
+    for file, own in by_file.items():
+        _report(ledger, file, own)
+        _remark(ledger, file, own, options)
+    _compare_with_plans(ledger, entries)
+    ledger.parts += _parts(list(by_run.values()), database, target)
+
+
+def _drop_repeats(entries: Sequence[Entry]) -> None:
+    seen: set[tuple[object, ...]] = set()
+    for entry in sorted(entries, key=lambda entry: entry.log.rank, reverse=True):
+        for attempt in reversed(entry.log.attempts):
+            # Ids that were made up by hand may repeat between systems, so those are part of a key.
+            scope = (entry.format, entry.log.system.model, entry.log.benchmark, attempt.task)
+            keys: set[tuple[object, ...]] = {(*scope, uid) for uid in attempt.uids}
+            if attempt.trial and not keys:
+                keys = {(entry, attempt.task, attempt.trial)}
+            if seen.isdisjoint(keys):
+                if attempt.invalidated:
+                    entry.invalidated += 1
+                else:
+                    entry.kept.append(attempt)
+            seen |= keys
+        entry.kept.reverse()
+
+
+def _report(ledger: Ledger, file: InputFile, entries: Sequence[Entry]) -> None:
+    log = entries[0].log
+    invalidated = sum(entry.invalidated for entry in entries)
+    duplicated = sum(entry.duplicated for entry in entries)
+    reasons = {
+        f"{counted(invalidated, 'invalidated trial')} left out": invalidated,
+        f"{counted(duplicated, 'trial')} counted from another record": duplicated,
+        "a cut-off last line left out": log.cut_off,
+    }
+    ledger.read(
+        file,
+        format=entries[0].format,
+        reason="; ".join(reason for reason, applies in reasons.items() if applies),
+        columns=log.columns,
+        scorers=log.scorers,
+        pass_rule=log.pass_rule,
+        trials=sum(len(entry.kept) for entry in entries),
+        errored=sum(a.grade is Grade.ERROR for entry in entries for a in entry.kept),
+        duplicated=duplicated,
+        skipped=invalidated + log.cut_off,
+    )
+    if log.sidecar:
+        ledger.read(log.sidecar, format=entries[0].format, reason="describes the run")
+
+
+def _remark(
+    ledger: Ledger, file: InputFile, entries: Sequence[Entry], options: ReadOptions
+) -> None:
+    for entry in entries:
+        log = entry.log
+        for code, message in log.remarks.items():
+            ledger.remark(file, code, message, headline=code != "no_metadata")
+        if log.cut_off:
+            ledger.remark(file, "truncated", CUT_OFF, headline=False)
+        if entry.invalidated:
+            message = "trials that were marked as invalidated are left out under either error rule."
+            ledger.remark(file, "invalidated", message, headline=False)
+        if len(log.scorers) > 1 and options.scorer is None:
+            choices = listed(map(quoted, log.scorers), last="or")
+            message = f"a trial passes if {log.pass_rule}; the scorer can be {choices} (--scorer)."
+            ledger.remark(file, "scorer", message, headline=False)
+        if options.threshold is None and any((a.score or 0) > 1 + TOLERANCE for a in entry.kept):
+            message = (
+                f"some scores are above 1, and by the harness's rule a trial passes if"
+                f" {log.pass_rule}; set a threshold (--threshold) if they are on another scale."
+            )
+            ledger.remark(file, "off_scale", message, headline=True)
+
+
+def _compare_with_plans(ledger: Ledger, entries: Sequence[Entry]) -> None:
+    runs = defaultdict(list)
+    for entry in entries:
+        if entry.log.planned:
+            runs[entry.log.system.run].append(entry)
+    for run in runs.values():
+        main = max(run, key=lambda entry: (len(entry.kept), entry.log.rank))
+        planned = main.log.planned or 0
+        kept = sum(len(entry.kept) + entry.invalidated for entry in run)
+        present = max(kept, *(len(entry.log.attempts) for entry in run))
+        if main.log.artifacts:
+            present = len({(a.task, a.trial) for entry in run for a in entry.log.attempts})
+        whole = len(main.kept) == kept - main.invalidated
+        ledger.amend(main.file if whole else main.log.sidecar or main.file, planned=planned)
+        if kept and present < planned:
+            message = (
+                f"only {present:,} of {planned:,} planned trials are present, and those that finish"
+                " first may not be typical."
+            )
+            ledger.remark(main.file, "unfinished", message, headline=True)
+
+
+def _parts(runs: Sequence[Sequence[Entry]], database: Database, target: Path) -> Iterable[Part]:
+    usage = Counter(name for run in runs for e in run for a in e.kept for name in a.slices)
+    slices = {name: f"trait{i}" for i, (name, _) in enumerate(usage.most_common(MAX_SLICES))}
+    columns = {"model": "VARCHAR", "task": "VARCHAR", "grade": "INT"}
+    columns |= {"cost": "DOUBLE", "duration": "DOUBLE"} | dict.fromkeys(slices.values(), "VARCHAR")
+    with target.open("w", encoding="ascii") as out:
+        for number, run in enumerate(runs):
+            for a in (attempt for entry in run for attempt in entry.kept):
+                row = (str(number), a.task, a.grade, a.cost, a.duration, *map(a.slices.get, slices))
+                out.write(json.dumps(dict(zip(columns, row, strict=True))) + "\n")
+    query = (
+        f"SELECT *, '' AS benchmark FROM read_json({sql.file_literal(target)}, columns = {columns},"
+        " format = 'newline_delimited', hive_partitioning = false)"
+    )
+    rows = Rows(
+        query=query, totals=GRADED_ROW, means=("cost", "duration"), traits=tuple(slices.values())
+    )
+    for found in tally(database, rows):
+        run = [entry for entry in runs[int(found.model)] if entry.kept]
+        yield Part(
+            system=run[0].log.system,
+            benchmark=run[0].log.benchmark,
+            tally=found,
+            slices=slices,
+            files=tuple(dict.fromkeys(entry.file for entry in run)),
+            trials=partial(_trials, run),
+        )
+
+
+def _trials(run: Sequence[Entry], task: str, limit: int) -> list[Trial]:
+    return [
+        Trial(
+            outcome=attempt.grade.outcome,
+            trial=attempt.trial or None,
+            message=attempt.message or None,
+            file=entry.file.name,
+            place=attempt.place,
+        )
+        for entry in run
+        for attempt in entry.kept
+        if attempt.task == task
+    ][:limit]

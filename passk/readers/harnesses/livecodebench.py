@@ -1,0 +1,68 @@
+"""LiveCodeBench: a row for each problem, with a list of grades. The folder names the model."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from passk.grades import FULL_MARKS
+from passk.readers.documents import JsonFile
+from passk.readers.harnesses import fields as f
+from passk.readers.harnesses.log import Context, Harness, Log
+from passk.readers.inputs import NoResultsError, System
+
+FIELDS = f.Fields(task="question_id", score="", slices=("difficulty", "platform"))
+FILE_NAME = re.compile(r"Scenario\.(?P<scenario>[a-z]+)_\d+_[\d.]+(_cot)?_eval_all")
+METRICS_NAME = re.compile(r"Scenario\..*_eval")
+
+
+def recognises(source: JsonFile, context: Context) -> bool:
+    return source.layout == "array" and (
+        f.has(source.first, "question_id graded_list")
+        or f.has(source.first, "question_id output_list")
+        or (f.has(source.first, "pass@1") and bool(METRICS_NAME.match(source.file.location.stem)))
+    )
+
+
+def read(source: JsonFile, context: Context) -> Iterator[Log]:
+    if "graded_list" not in source.first:
+        raise NoResultsError("LiveCodeBench outputs or metrics; the grades are in _eval_all.json")
+    attempts = []
+    for place, row in source.records():
+        problem = context.attempt(place, row, FIELDS, FULL_MARKS)
+        for number, value in enumerate(f.items(row, "graded_list") or [None]):
+            where = f"{place}.graded_list[{number}]"
+            grade = FULL_MARKS.grade(context.score(where, value, "the grade"))
+            attempts.append(
+                replace(problem, task=_task(row), grade=grade, place=where, trial=str(number))
+            )
+    origin = source.file.location
+    named = FILE_NAME.match(origin.stem)
+    in_folder = named and origin.parent.name and not origin.parent.name.isdecimal()
+    yield Log(
+        system=System(origin=origin, label=origin.parent.name if in_folder else ""),
+        benchmark=f"LiveCodeBench {named['scenario'] if named else _scenario(source.first)}",
+        attempts=attempts,
+        columns={**FIELDS.roles, "outcome": "graded_list"},
+        pass_rule="the item of graded_list is true",
+    )
+
+
+def _scenario(row: Any) -> str:
+    if "test_id" in row:
+        return "testoutputprediction"
+    return "codeexecution" if f.has(row, "id function_name") else "codegeneration"
+
+
+def _task(row: Any) -> str:
+    """One problem gives several tasks in the two scenarios that are about its tests."""
+    paths = {"testoutputprediction": ("question_id", "test_id"), "codeexecution": ("id",)}
+    return "/".join(f.text(row, path) for path in paths.get(_scenario(row), ("question_id",)))
+
+
+HARNESS = Harness(
+    "LiveCodeBench",
+    recognises,
+    read,
+    bulk={"output_list": ("output_list", "code_list", "metadata")},
+)

@@ -1,0 +1,1 @@
+"""Tables of trials, in any container and any of the usual shapes."""

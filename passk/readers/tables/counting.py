@@ -1,0 +1,105 @@
+"""Counts the trials of a table, whatever it was saved as."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import duckdb
+
+from passk.errors import ColumnsNeededError
+from passk.options import ReadOptions
+from passk.readers.inputs import InputFile
+from passk.readers.tables.clutter import clutter
+from passk.readers.tables.faults import refuse_faults
+from passk.readers.tables.layout import find_layout
+from passk.readers.tables.repeats import SeenIds, has_repeats
+from passk.readers.tables.sample import Column, sample
+from passk.readers.tables.scan import Scan
+from passk.readers.tables.shapes import Outcomes, UnclearError
+from passk.readers.tables.table import Table
+from passk.store import Database, Tally, tally
+from passk.wording import listed, quoted
+
+PREVIEW_ROWS = 10
+
+
+class NoResultsTableError(ColumnsNeededError):
+    """Nothing in the table looks like results. In a folder, that is no failure."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountedTable:
+    scan: Scan
+    tallies: Sequence[Tally]
+    duplicated: int
+    skipped: int
+    """Rows that hold something, but not trials."""
+
+    @property
+    def pass_rule(self) -> str:
+        shape = self.scan.layout.shape
+        if not isinstance(shape, Outcomes):
+            return f"{shape.c.name} counts the passes"
+        name = shape.outcomes[0].name if shape.single else "an outcome"
+        return f"{name} is a pass mark, or a score that {self.scan.grader.rule.text}"
+
+
+def count_table(
+    database: Database, file: InputFile, table: Table, options: ReadOptions, seen: SeenIds
+) -> CountedTable:
+    columns: list[Column] = []
+    try:
+        columns = sample(database, table)
+        scan = Scan(table, find_layout(columns, options), options.threshold)
+        return _count(database, file, scan, seen)
+    except duckdb.InvalidInputException:
+        if table.repair is None:
+            raise
+        return count_table(database, file, table.repair(), options, seen)
+    except UnclearError as unclear:
+        kind = ColumnsNeededError if unclear.found else NoResultsTableError
+        rows = list(zip(*(column.cells[:PREVIEW_ROWS] for column in columns), strict=True))
+        problem = f"{unclear} It has the columns {listed(map(quoted, table.columns), most=12)}."
+        if not rows:
+            kind, problem = NoResultsTableError, "it has a header but no rows, so no trials."
+        raise kind(f"{file.name}: {problem}", table.columns, rows) from None
+
+
+def _count(database: Database, file: InputFile, scan: Scan, seen: SeenIds) -> CountedTable:
+    tallies = tally(database, scan.rows())
+    skipped = scan.table.remarks
+    if condition := clutter(scan, tallies):
+        blank = " AND ".join(map(scan.table.blank, range(len(scan.table.columns))))
+        [(rows, filled)] = database.rows(
+            f"SELECT count(*), count(*) FILTER (NOT ({blank})) FROM ({scan.where(condition).query()})"
+        )
+        if rows:
+            scan, skipped = scan.where(f"NOT ({condition})"), skipped + filled
+            tallies = tally(database, scan.rows())
+    refuse_faults(database, file, scan, tallies)
+    _refuse_no_grades(file, scan, tallies)
+
+    read, unique = _trials(tallies), seen.unseen(scan)
+    if not all(t.distinct.all() for t in tallies):
+        unique = replace(unique, first_only=has_repeats(database, file, scan))
+    if unique != scan:
+        tallies = tally(database, unique.rows())
+    seen.add(scan)
+    duplicated = read - _trials(tallies)
+    return CountedTable(scan=unique, tallies=tallies, duplicated=duplicated, skipped=skipped)
+
+
+def _trials(tallies: Sequence[Tally]) -> int:
+    return sum(int(t.trials.sum()) for t in tallies)
+
+
+def _refuse_no_grades(file: InputFile, scan: Scan, tallies: Sequence[Tally]) -> None:
+    if not _trials(tallies):
+        raise file.error("it has a header but no trials. Export the results again.")
+    layout = scan.layout
+    said = (*layout.shape.columns, *filter(None, [layout.message]))
+    if all((t.errors == t.trials).all() for t in tallies) and not any(any(c.cells) for c in said):
+        raise UnclearError(
+            f"column {quoted(said[0].name)} is empty in every row. Fill it in, or pick another"
+            " (--outcome-column).",
+            found=True,
+        )

@@ -1,0 +1,106 @@
+"""Finds trials that a table holds twice, or that an earlier table held."""
+
+import itertools
+import re
+
+from passk.errors import InputError
+from passk.readers.inputs import InputFile
+from passk.readers.tables.scan import Scan
+from passk.store import Database
+from passk.wording import listed, quoted
+
+_ROW_NUMBERS = re.compile(r"|index|unnamed: \d+|__index_level_\d+__", re.IGNORECASE)
+"""The names under which a frame's index is saved. It says nothing about a trial."""
+
+
+def has_repeats(database: Database, file: InputFile, scan: Scan) -> bool:
+    """Whether some trial has several equal rows. Rows that share a trial and differ are refused."""
+    key = scan.trial_key
+    rows = f"({scan.query()}) WHERE {scan.has_trial_key}"
+    shared = f"SELECT hash({key}) FROM {rows} GROUP BY ALL HAVING count(*) > 1"
+    if not database.rows(f"{shared} LIMIT 1"):
+        return False
+    compared = [i for i, name in enumerate(scan.table.columns) if not _ROW_NUMBERS.fullmatch(name)]
+    cells = [f"trim(coalesce({scan.table.text(i)}, ''))" for i in compared]
+    content = f"hash({', '.join(cells)})"
+    numbered = f"({scan.query(numbered=True)}) WHERE {scan.has_trial_key}"
+    clash = database.rows(f"""
+        SELECT arg_min(position, {content}), arg_max(position, {content})
+        FROM {numbered} AND hash({key}) IN ({shared})
+        GROUP BY {key} HAVING min({content}) <> max({content}) ORDER BY min(position) LIMIT 1
+    """)
+    if not clash:
+        return True
+    first, second = database.rows(f"""
+        SELECT position, task, trial, {", ".join(cells)} FROM {numbered}
+        AND position IN {clash[0]} ORDER BY position
+    """)
+    apart = {i: (a, b) for i, a, b in zip(compared, first[3:], second[3:], strict=True) if a != b}
+    places = scan.table.places([first[0], second[0]])
+    raise _clash(file, scan, places, task=first[1], trial=first[2], apart=apart)
+
+
+def _clash(
+    file: InputFile,
+    scan: Scan,
+    places: list[str],
+    *,
+    task: str,
+    trial: str | None,
+    apart: dict[int, tuple[str, str]],
+) -> InputError:
+    layout, names = scan.layout, scan.table.columns
+    used = {column.index for columns in layout.roles.values() for column in columns}
+    settings = {column.index for column in layout.settings}
+    telling = sorted(apart.keys() - used, key=lambda i: (i not in settings, i))
+    differences = listed(
+        f"{quoted(names[i])} ({quoted(apart[i][0])} and {quoted(apart[i][1])})"
+        for i in telling or apart
+    )
+    what = f"trial {quoted(trial)} of task {quoted(task)}" if trial else f"task {quoted(task)}"
+    advice = "Remove one of them, or give each its own number in a column called trial."
+    if telling:
+        model, trials, tasks = (
+            quoted(",".join([*(column.name for column in role), names[telling[0]]]))
+            for role in (layout.model, layout.trial, layout.task)
+        )
+        advice = (
+            f"If that marks another system, set the model column to {model} (--model-column);"
+            f" another trial, the trial column to {trials} (--trial-column);"
+            f" another task, the task column to {tasks} (--task-column)."
+        )
+    return file.error(
+        f"both are {what}, but they differ in {differences}. {advice}", listed(places)
+    )
+
+
+class SeenIds:
+    """The unique trial ids of the tables read so far."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._numbers = itertools.count()
+        self._latest: str | None = None
+        database.rows("CREATE TABLE seen (source INT, id UHUGEINT)")
+
+    def unseen(self, scan: Scan) -> Scan:
+        """Leave out the trials that an earlier table held."""
+        key = self._key(scan)
+        if key is None or self._latest is None:
+            return scan
+        # Ids are stored only once a second table has some, so a lone table pays nothing.
+        source = next(self._numbers)
+        self._database.rows(f"INSERT INTO seen SELECT {source}, * FROM ({self._latest})")
+        earlier = f"SELECT id FROM seen WHERE source <= {source} AND id IS NOT NULL"
+        return scan.where(f"{key} IS NULL OR {key} NOT IN ({earlier})")
+
+    def add(self, scan: Scan) -> None:
+        if key := self._key(scan):
+            self._latest = f"SELECT {key} FROM ({scan.query()})"
+
+    @staticmethod
+    def _key(scan: Scan) -> str | None:
+        if column := scan.layout.unique_id:
+            cell = f"nullif(trim({scan.table.text(column.index)}), '')"
+            return f"md5_number({cell} || chr(0) || coalesce(task, '') || coalesce(model, ''))"
+        return None

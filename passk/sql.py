@@ -1,0 +1,29 @@
+"""Quoting for DuckDB. Text from a file or a user enters SQL only through here."""
+
+import glob
+from collections.abc import Iterable
+from pathlib import Path
+
+from passk.spreadsheet import GUARDED
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
+
+
+def literals(texts: Iterable[str]) -> str:
+    return ", ".join(map(literal, texts))
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def file_literal(path: Path) -> str:
+    """DuckDB takes every path as a pattern, in which `r[1].csv` would name `r1.csv`."""
+    return literal(glob.escape(str(path.absolute())))
+
+
+def name(cell: str) -> str:
+    """A cell as a name: never null, with no spaces around it and no formula guard."""
+    return f"regexp_replace(trim(coalesce({cell}, '')), {literal(GUARDED)}, '\\1')"
