@@ -14,6 +14,9 @@ METRICS: tuple[Metric, Metric] = ("pass_hat_k", "pass_at_k")
 Basis = Literal["measured", "model"]
 Scope = Literal["population", "suite"]
 
+ALMOST_ZERO, ALMOST_ONE = 1e-300, 1 - 2**-53
+"""What stands for a chance that is not 0 or 1, but would round to it."""
+
 
 @dataclass(frozen=True, eq=False)
 class Counts:

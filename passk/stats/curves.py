@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from passk.stats.counts import Counts, Ints, Metric, Scope
+from passk.stats.counts import ALMOST_ONE, ALMOST_ZERO, Counts, Ints, Metric, Scope
 from passk.stats.estimators import estimate
 from passk.stats.forecast import forecast
 from passk.stats.intervals import Band, mean_band
@@ -18,14 +18,19 @@ def curve(
     `scope` applies to measured k. A forecast always speaks of tasks like these.
     """
     k = np.atleast_1d(np.asarray(ks, np.int64))
+    side = counts if metric == "pass_hat_k" else counts.failures()
+    band = _all_pass(side, k, scope)
+    # Where some task had a streak of k, the chance of one is not 0, however it rounds.
+    possible = (k <= side.c.max()) | (band.value > 0)
     if metric == "pass_hat_k":
-        return _all_pass(counts, k, scope)
-    value, low, high = _all_pass(counts.failures(), k, scope).complement()
-    measured = k <= counts.min_n
-    # Taken directly, because one minus a number near 1 loses a small value's digits.
-    value[measured] = counts.mean(
-        estimate(counts.n[:, None], counts.c[:, None], k[measured], metric)
-    )
+        value, low, high = band._replace(value=np.maximum(band.value, ALMOST_ZERO * possible))
+    else:
+        value, low, high = band.complement()
+        measured = k <= counts.min_n
+        # Taken directly, because one minus a number near 1 loses a small value's digits.
+        per_task = estimate(counts.n[:, None], counts.c[:, None], k[measured], metric)
+        value[measured] = counts.mean(per_task)
+        value = np.minimum(value, np.where(possible, ALMOST_ONE, 1))
     return Band(value, np.fmin(low, value), np.fmax(high, value))
 
 
@@ -39,5 +44,4 @@ def _all_pass(counts: Counts, ks: Ints, scope: Scope) -> Band:
         band[:, measured] = mean_band(values, counts.weight)
     if not measured.all():
         band[:, ~measured] = forecast(counts, ks[~measured])
-    value, low, high = np.clip(band, 0, 1)
-    return Band(value, np.fmin(low, value), np.fmax(high, value))
+    return Band(*np.clip(band, 0, 1))

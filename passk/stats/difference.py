@@ -13,7 +13,7 @@ from passk.stats.pairs import Pairs
 from passk.stats.permutation import LEVEL, resplit, sign_flip
 from passk.stats.suite import suite_band
 
-__all__ = ["DifferenceBand", "Pairs", "data_factor", "difference", "z_score"]
+__all__ = ["DifferenceBand", "Pairs", "data_factor", "difference", "z_from_margin", "z_score"]
 
 _POWER = 0.8
 
@@ -54,6 +54,11 @@ def z_score(pairs: Pairs, k: int, metric: Metric) -> float:
     differences = pairs.differences(np.array([k]), (metric,))[:, 0]
     variance = pairs.weight @ differences**2
     return float(pairs.weight @ differences / np.sqrt(variance)) if variance > 0 else 0.0
+
+
+def z_from_margin(gap: float, margin: float) -> float:
+    """A gap in standard errors, given the 95% margin on the side that faces it."""
+    return float(ndtri(1 - TAIL) * gap / margin) if margin else 0.0
 
 
 def data_factor(z: float) -> float:

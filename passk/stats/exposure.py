@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from passk.stats.counts import Floats
+from passk.stats.counts import ALMOST_ONE, Floats
 
 Period = Literal["day", "week", "month"]
 _DAYS: dict[Period, int] = {"day": 1, "week": 7, "month": 30}
@@ -18,10 +18,11 @@ def monthly_repeats(times: float, period: Period) -> int:
     return max(1, int(times * _DAYS["month"] / _DAYS[period] + 0.5))
 
 
-def any_failure(failure: ArrayLike, times: ArrayLike) -> Floats:
-    """The chance of at least one failure in `times` independent tries: 1 - (1 - failure)^times."""
+def any_failure(success: ArrayLike, tries: int) -> Floats:
+    """The chance of a failure in so many independent tries. Rounding never makes it certain."""
     with np.errstate(divide="ignore"):
-        return np.asarray(0.0 - np.expm1(np.multiply(times, np.log1p(np.negative(failure)))))
+        chance = 0.0 - np.expm1(tries * np.log(success))
+    return np.asarray(np.minimum(chance, np.where(np.greater(success, 0), ALMOST_ONE, 1)))
 
 
 def last_k(holds: Callable[[int], bool], *, limit: int) -> int:

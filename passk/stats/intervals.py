@@ -35,6 +35,11 @@ def mean_band(values: Floats, weight: Ints, *, tail: float = TAIL) -> Band:
     return Band(weight @ values / weight.sum(), low, high)
 
 
+def flawless_needed(floor: float) -> int:
+    """How many tasks, none with a failure, lift the interval's low end above `floor`?"""
+    return int(np.log(TAIL) / np.log(floor)) + 1
+
+
 def dirichlet_quantile(values: Floats, weight: Floats, tail: float) -> Floats:
     """The lower `tail` quantile of each column's mean under Dirichlet(`weight`) weights.
 

@@ -7,7 +7,7 @@ from passk.stats.population import Population
 
 
 def plug_in(n: int, c: int, k: int, metric: Metric) -> float:
-    return float(Population(c / n, 0).curve(k, metric))
+    return Population(c / n, 0).chance(k, metric)
 
 
 def plug_in_bias(n: int, rate: float, k: int, metric: Metric) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betaln
 
-from passk.stats.counts import Floats, Ints, Metric
+from passk.stats.counts import ALMOST_ONE, ALMOST_ZERO, Floats, Ints, Metric
 
 _NO_SPREAD = 1e-9
 
@@ -43,6 +43,11 @@ class Population:
             return np.asarray(self.mean ** (np.minimum(k, 1) if self.icc >= 1 else k))
         alpha, beta = self.shape
         return np.asarray(np.exp(betaln(alpha + k, beta) - betaln(alpha, beta)))
+
+    def chance(self, k: int, metric: Metric = "pass_hat_k") -> float:
+        """The curve at one k, kept from rounding to certainty."""
+        value = float(self.curve(k, metric))
+        return value if self.mean in (0, 1) else min(max(value, ALMOST_ZERO), ALMOST_ONE)
 
     def through(self, k: int, value: float, metric: Metric = "pass_hat_k") -> "Population":
         """The population with this icc whose curve has this value at k."""

@@ -1,21 +1,20 @@
-"""Can a run be told apart from the best of many?"""
+"""The allowance for comparing many runs at once."""
 
 from math import comb
 
 from scipy.special import ndtr
 
 from passk.stats.counts import Metric
-from passk.stats.difference import difference, z_score
+from passk.stats.difference import z_score
 from passk.stats.pairs import Pairs
 from passk.stats.permutation import LEVEL
 
 
-def trails(pairs: Pairs, k: int, metric: Metric, *, runs: int) -> bool:
-    """Is the candidate worse than the baseline, allowing for every pair among `runs` runs?
+def clears_correction(pairs: Pairs, k: int, metric: Metric, *, runs: int) -> bool:
+    """Is the candidate's deficit large enough to count, among all the pairs of `runs` runs?
 
-    The best run is picked after looking, so Bonferroni's correction counts all pairs. It is
-    applied to the sign-flip test's normal limit, which errs on the safe side so far out.
+    The best run is picked after looking, so Bonferroni's correction counts every pair. It is
+    applied to the sign-flip test's normal limit, which errs on the safe side so far out. Past n
+    there is no such test, and the deficit must show at the last measured k.
     """
-    if k <= pairs.min_n and 2 * ndtr(z_score(pairs, k, metric)) > LEVEL / comb(runs, 2):
-        return False
-    return bool(difference(pairs, k)[metric].sign[0] < 0)
+    return bool(2 * ndtr(z_score(pairs, min(k, pairs.min_n), metric)) <= LEVEL / comb(runs, 2))

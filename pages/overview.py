@@ -1,0 +1,36 @@
+"""How capable and how reliable is this run at my k?"""
+
+import streamlit as st
+
+from passk.analysis.estimate import chart_ks
+from passk.analysis.forecast_checks import beta_curve
+from passk.analysis.summary import WHICH_NUMBER, summarize
+from passk.charts.curves import run_curves
+from passk.stats.counts import METRICS
+from passk.text.escape import markdown
+from passk.text.words import ASSUMPTIONS, BASIS, metric_name, scope_line
+from passk.ui import inputs, show
+from passk.ui.view import current
+
+view = current()
+ks = chart_ks(view.run.counts.min_n, view.k)
+result = summarize(view.run, ks, k=view.k, scope=view.scope)
+point = result.at(view.k)
+
+show.answer(result.answer)
+show.notes(view.run)
+show.say(*result.remarks)
+with inputs.row():
+    for metric in METRICS[: min(view.k, 2)]:
+        label = f"{metric_name(metric, view.k)}, {BASIS[point.basis]}"
+        st.metric(label, markdown(point[metric].short(point.basis)), width="content")
+
+beta = beta_curve(view.run, ks) if st.session_state.get("beta_overlay") else ()
+show.chart(run_curves(result, beta), result.answer, name="curves", caption=scope_line(view.scope))
+show.aside(result.size, scope_line(view.scope), *result.costs)
+st.toggle("Overlay the fitted Beta", key="beta_overlay", disabled=result.heterogeneity is None)
+show.table(result.table(), name="curves", csv=result.to_csv)
+
+with st.expander("Which number should I report?"):
+    show.table(WHICH_NUMBER, name="which-number")
+    show.say(ASSUMPTIONS)

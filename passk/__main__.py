@@ -1,0 +1,3 @@
+from passk.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The named results that pages, commands and the memo all show."""

@@ -1,0 +1,119 @@
+"""A decision for CI: is a floor met, or is a candidate no worse than its baseline?"""
+
+from dataclasses import dataclass
+
+from passk.analysis import comparison, targets
+from passk.analysis.differences import Difference, differences
+from passk.analysis.estimate import Estimate, points_at
+from passk.analysis.pairing import Pairing
+from passk.analysis.result import Result
+from passk.analysis.targets import Verdict
+from passk.records import Run
+from passk.stats.counts import Basis, Metric, Scope
+from passk.text.blocks import Block, Record
+from passk.text.words import SCOPE, count, exact_percent, flag, metric_name, points
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gate(Result):
+    metric: Metric
+    k: int
+    basis: Basis
+    scope: Scope
+    estimate: Estimate
+    """The metric; against a baseline, candidate minus baseline."""
+    floor: float
+    """What the estimate must lie above; against a baseline, minus the margin."""
+    verdict: Verdict
+    finding: str
+    settle: str | None
+    """For an inconclusive verdict, what would settle it."""
+
+    @property
+    def answer(self) -> str:
+        scope = f"The range is a 95% interval for {SCOPE[self.scope]}."
+        said = [f"{self.verdict.capitalize()}: {self.finding}", self.settle, scope]
+        return " ".join(filter(None, said))
+
+    def blocks(self) -> list[Block]:
+        return [self.answer]
+
+    def records(self) -> list[Record]:
+        names = "metric", "k", "floor", "verdict", "basis", "scope"
+        return [{**{name: getattr(self, name) for name in names}, **self.estimate.record("value")}]
+
+
+def floor_gate(
+    run: Run, k: int, floor: float, *, metric: Metric = "pass_hat_k", scope: Scope = "population"
+) -> Gate:
+    (point,) = points_at(run.counts, [k], scope)
+    estimate, verdict = point[metric], targets.judge(point[metric], floor)
+    place = {"met": "above", "missed": "below", "inconclusive": "on both sides of"}[verdict]
+    return Gate(
+        metric=metric,
+        k=k,
+        basis=point.basis,
+        scope=point.scope,
+        estimate=estimate,
+        floor=floor,
+        verdict=verdict,
+        finding=f"{metric_name(metric, k)} of {run.label} is {estimate.text(point.basis)}. "
+        f"That range lies {place} the floor of {exact_percent(floor)}.",
+        settle=targets.what_settles(run.counts, estimate, k, floor, metric, scope)
+        if verdict == "inconclusive"
+        else None,
+    )
+
+
+def regression_gate(
+    pairing: Pairing,
+    k: int,
+    margin: float,
+    *,
+    metric: Metric = "pass_hat_k",
+    scope: Scope = "population",
+) -> Gate:
+    (point,) = differences(pairing, [k], scope)
+    found, floor = point[metric], 0.0 - margin
+    verdict, settle = _against_margin(found, floor), None
+    if pairing.has_errors and _errors_decide(found, floor, verdict):
+        verdict, settle = "inconclusive", comparison.outage_advice(found)
+    elif verdict == "inconclusive":
+        settle = comparison.what_settles(pairing, point, metric, floor)
+    baseline, candidate = pairing.labels
+    shared = len(pairing.baseline_rows)
+    left_out = pairing.baseline.counts.tasks + pairing.candidate.counts.tasks - 2 * shared
+    size = "an unknown amount" if found.value is None else f"{points(found.value)} points"
+    drop = f"A drop of more than {margin * 100:g} points" if margin else "A drop"
+    ruled = {"met": "ruled out", "missed": "shown", "inconclusive": "neither shown nor ruled out"}
+    return Gate(
+        metric=metric,
+        k=k,
+        basis=point.basis,
+        scope=point.scope,
+        estimate=Estimate(found.value, found.low, found.high),
+        floor=floor,
+        verdict=verdict,
+        finding=f"on {metric_name(metric, k)}, {candidate} differs from {baseline} by {size} "
+        f"({found.span}{flag(point.basis)}) over {count(shared, 'shared task')}"
+        f"{f', with {left_out:,} unshared left out' if left_out else ''}. "
+        f"{drop} is {ruled[verdict]}.",
+        settle=settle,
+    )
+
+
+def _against_margin(found: Difference, floor: float) -> Verdict:
+    """An interval that was cut at 0 touches a margin of 0, so there the test's verdict decides."""
+    if found.verdict == "better" or found.low > floor:
+        return "met"
+    if found.verdict == "worse" and (floor == 0 or found.high < floor):
+        return "missed"
+    return "inconclusive"
+
+
+def _errors_decide(found: Difference, floor: float, verdict: Verdict) -> bool:
+    """An outage on either side must neither fail a sound candidate nor hide a real drop."""
+    if verdict == "inconclusive":
+        return False
+    rest = found.without_errors
+    return rest is None or (rest < floor if verdict == "met" else rest >= floor)

@@ -1,0 +1,60 @@
+"""Two runs lined up on their shared tasks."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from passk.analysis.selection import shared_rows, task_label
+from passk.errors import PasskError
+from passk.records import Run
+from passk.stats.counts import Ints
+from passk.stats.pairs import Pairs
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    baseline: Run
+    candidate: Run
+    baseline_rows: Ints
+    candidate_rows: Ints
+
+    @property
+    def labels(self) -> tuple[str, str]:
+        before, after = self.baseline, self.candidate
+        if before.model != after.model:
+            return before.model, after.model
+        return f"{before.model} (baseline)", f"{after.model} (candidate)"
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        a, b = self.baseline_rows, self.candidate_rows
+        before, after = self.baseline, self.candidate
+        return Pairs.of(before.n[a], before.passes[a], after.n[b], after.passes[b])
+
+    @property
+    def has_errors(self) -> bool:
+        """Whether errored trials count as failures on any shared task."""
+        sides = (self.baseline, self.baseline_rows), (self.candidate, self.candidate_rows)
+        return any((run.n[rows] > run.graded[rows]).any() for run, rows in sides)
+
+    @cached_property
+    def graded_pairs(self) -> Pairs | None:
+        """The pairs with errored trials left out; None if no task is graded on both sides."""
+        before, after = self.baseline, self.candidate
+        both = (before.graded[self.baseline_rows] > 0) & (after.graded[self.candidate_rows] > 0)
+        a, b = self.baseline_rows[both], self.candidate_rows[both]
+        if not np.any(both):
+            return None
+        return Pairs.of(before.graded[a], before.passes[a], after.graded[b], after.passes[b])
+
+
+def pair(baseline: Run, candidate: Run) -> Pairing:
+    before, after = shared_rows([baseline, candidate])
+    if not len(before):
+        raise PasskError(
+            f"{baseline.label} and {candidate.label} share no task, so they cannot be paired. "
+            f'Their tasks are named like "{task_label(baseline, 0)}" and '
+            f'"{task_label(candidate, 0)}"; both the benchmark and the id must match.'
+        )
+    return Pairing(baseline, candidate, before, after)

@@ -1,0 +1,171 @@
+"""What data to buy: for a precision, a budget, a reliability target or a comparison."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from passk.analysis.premise import Premise
+from passk.analysis.result import Result
+from passk.stats import planning
+from passk.stats.counts import Basis
+from passk.stats.planning import Costs, Design
+from passk.text.blocks import Block, Record
+from passk.text.words import SCOPE, amount, count, exact_percent, margin, percent, symbol
+
+
+@dataclass(frozen=True, kw_only=True)
+class Purchase(Result):
+    """The cheapest design for a `precision`, or the most precise within a `budget`."""
+
+    premise: Premise
+    precision: float | None
+    budget: float | None
+    costs: Costs
+    best: Design | None
+    now: Design | None
+    """The data at hand, where they measure this k."""
+    tradeoff: tuple[Design, ...]
+    basis: Basis = "model"
+
+    @property
+    def answer(self) -> str:
+        given, best = self.premise, self.best
+        name = f"{symbol(given.metric, given.k)} for {SCOPE[given.scope]}"
+        if best is None and given.value == 0:
+            return f"No trial passed, so {name} has no relative precision to buy."
+        if best is None and self.budget is not None:
+            return (
+                f"A budget of {amount(self.budget)} cannot buy the {given.k:,} trials of every "
+                f"task that it takes to measure {name}."
+            )
+        if best is None:
+            return f"No practical run brings {name} to {margin(self.precision)} (model-based)."
+        start = (
+            f"To reach {margin(self.precision)} at the least cost"
+            if self.budget is None
+            else f"With a budget of {amount(self.budget)}"
+        )
+        before = f", from {margin(self.now.precision)} now" if self.now else ""
+        return (
+            f"{start}, {self._action(best)}. That costs {amount(best.cost)} and gives {name} to "
+            f"{margin(best.precision)} of the estimate{before} (model-based).{self._fallback(best)}"
+        )
+
+    def blocks(self) -> list[Block]:
+        return [self.answer]
+
+    def records(self) -> list[Record]:
+        about = {"basis": self.basis, "scope": self.premise.scope}
+        return [{**vars(design), **about} for design in self.tradeoff]
+
+    def _action(self, best: Design) -> str:
+        have, trials = self.premise.have_tasks, count(best.trials, "trial")
+        if not have:
+            return f"run {count(best.tasks, 'task')} with {trials} each"
+        if best.tasks > have:
+            new = count(best.tasks - have, "new task")
+            return f"add {new} and bring all {best.tasks:,} to {trials} each"
+        if best.trials > self.premise.have_trials:
+            return f"bring your {count(have, 'task')} up to {trials} each"
+        return "run nothing more"
+
+    def _fallback(self, best: Design) -> str:
+        """New tasks may not be for sale, so say what the tasks at hand can give."""
+        owned = [design for design in self.tradeoff if design.tasks == self.premise.have_tasks]
+        if self.budget is None or not owned or best in owned:
+            return ""
+        return (
+            f" With no new tasks, {owned[-1].trials:,} trials each gives "
+            f"{margin(owned[-1].precision)}."
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sizing(Result):
+    """The data that give an 80% chance of a verdict; no sizes where it is out of reach."""
+
+    question: Literal["target", "difference"]
+    goal: str
+    tasks: int | None
+    trials: int | None
+    basis: Basis = "model"
+
+    @property
+    def answer(self) -> str:
+        if self.tasks is None or self.trials is None:
+            return f"No practical run would {self.goal} (model-based)."
+        return (
+            f"About {count(self.tasks, 'task')} with {count(self.trials, 'trial')} each would, "
+            f"four times in five, {self.goal} (model-based)."
+        )
+
+    def blocks(self) -> list[Block]:
+        return [self.answer]
+
+    def records(self) -> list[Record]:
+        return [
+            {"goal": self.goal, "tasks": self.tasks, "trials": self.trials, "basis": self.basis}
+        ]
+
+
+def purchase(
+    given: Premise,
+    *,
+    precision: float | None = None,
+    budget: float | None = None,
+    trial_cost: float = 1,
+    task_cost: float = 0,
+) -> Purchase:
+    population, k, metric, scope = given.population, given.k, given.metric, given.scope
+    costs = Costs(trial_cost, task_cost, given.have_tasks, given.have_trials)
+    if precision is not None:
+        best = planning.cheapest_design(population, k, precision, costs, metric=metric, scope=scope)
+    else:
+        best = planning.best_design(population, k, budget or 0, costs, metric=metric, scope=scope)
+    designs = planning.tradeoff(
+        population, k, costs, precision=precision, budget=budget, metric=metric, scope=scope
+    )
+    at_hand = given.have_tasks, given.have_trials
+    return Purchase(
+        premise=given,
+        precision=precision,
+        budget=budget,
+        costs=costs,
+        best=best,
+        now=planning.design(population, k, *at_hand, costs, metric=metric, scope=scope)
+        if given.have_trials >= k
+        else None,
+        tradeoff=tuple(designs),
+    )
+
+
+def to_settle(given: Premise, target: float, *, tasks: int, trials: int) -> Sizing:
+    """Population scope grows the tasks at these trials; suite scope, the trials on these tasks."""
+    start = (tasks, given.k) if given.scope == "suite" else (1, trials)
+    size = planning.settle_target(
+        given.population,
+        given.k,
+        target,
+        tasks=start[0],
+        trials=start[1],
+        metric=given.metric,
+        scope=given.scope,
+    )
+    goal = (
+        f"show that {symbol(given.metric, given.k)}, taken to be {percent(given.value)}, is "
+        f"{'above' if given.value > target else 'below'} {exact_percent(target)} for "
+        f"{SCOPE[given.scope]}"
+    )
+    many, each = size or (None, None)
+    return Sizing(question="target", goal=goal, tasks=many, trials=each)
+
+
+def to_detect(given: Premise, difference: float, *, trials: int) -> Sizing:
+    tasks = planning.tasks_to_detect(
+        given.population, given.k, difference, trials, metric=given.metric
+    )
+    goal = (
+        f"detect a second model that is {abs(difference) * 100:g} points "
+        f"{'above' if difference > 0 else 'below'} a {symbol(given.metric, given.k)} of "
+        f"{percent(given.value)}"
+    )
+    return Sizing(question="difference", goal=goal, tasks=tasks, trials=trials if tasks else None)

@@ -1,0 +1,53 @@
+"""Is a floor met, and if the data cannot say, what would settle it?"""
+
+from typing import Literal
+
+from passk.analysis.estimate import Estimate
+from passk.stats.counts import Counts, Metric, Scope
+from passk.stats.heterogeneity import heterogeneity
+from passk.stats.intervals import flawless_needed
+from passk.stats.planning import settle_target
+from passk.stats.population import Population
+from passk.text.words import count, exact_percent
+
+Verdict = Literal["met", "missed", "inconclusive"]
+
+
+def judge(estimate: Estimate, floor: float) -> Verdict:
+    if estimate.low > floor:
+        return "met"
+    return "missed" if estimate.high < floor else "inconclusive"
+
+
+def what_settles(
+    counts: Counts, estimate: Estimate, k: int, floor: float, metric: Metric, scope: Scope
+) -> str:
+    """The data that would decide an inconclusive floor, if the estimate is about right."""
+    said = []
+    if k > counts.min_n:
+        said.append(f"Run at least {k:,} trials of every task to measure it.")
+    spread = heterogeneity(counts)
+    if estimate.value is not None and (spread or k == 1):
+        icc = spread.population.icc if spread else 1.0
+        population = Population(estimate.value, icc).through(k, estimate.value, metric)
+        size = settle_target(
+            population,
+            k,
+            floor,
+            tasks=counts.tasks + (scope == "population" and k <= counts.min_n),
+            trials=counts.median_n + (scope == "suite"),
+            metric=metric,
+            scope=scope,
+        )
+        said.append(
+            f"If the estimate holds, about {count(size[0], 'task')} with "
+            f"{count(size[1], 'trial')} each would settle it (model-based)."
+            if size
+            else "The estimate is so near the target that no practical run would settle it."
+        )
+    if scope == "population" and counts.tasks < (needed := flawless_needed(floor)):
+        said.append(
+            f"For tasks like these, showing {exact_percent(floor)} takes at least {needed:,} "
+            "flawless tasks, however many trials run."
+        )
+    return " ".join(said) or "Run more tasks, each at least twice, to settle it."

@@ -1,0 +1,99 @@
+"""Charts of one run against another."""
+
+import altair as alt
+
+from passk.analysis.comparison import Comparison
+from passk.analysis.task_changes import TaskChanges
+from passk.charts import style
+from passk.charts.bands import Mark, Series, band_chart, estimated
+from passk.charts.style import layer, number
+from passk.stats.counts import METRICS, Metric
+from passk.text.words import metric_name, percent, symbol
+
+_KINDS = {"Worse, beyond chance": style.RED, "Better, beyond chance": style.BLUE}
+_CHANCE = "Within chance"
+
+
+def both_runs(result: Comparison, metric: Metric) -> alt.LayerChart:
+    sides = (
+        (f"Baseline: {result.baseline}", style.BASELINE, [p.baseline for p in result.curve]),
+        (f"Candidate: {result.candidate}", style.CANDIDATE, [p.candidate for p in result.curve]),
+    )
+    series = [
+        Series(name, colour, [estimated(point.k, point[metric], point.basis) for point in points])
+        for name, colour, points in sides
+    ]
+    y = style.chance("value", metric_name(metric))
+    return band_chart(series, y=y, chosen=result.headline.k, height=320)
+
+
+def difference(result: Comparison, metric: Metric) -> alt.LayerChart:
+    found = [(point, point[metric]) for point in result.curve]
+    marks = [Mark(point.k, d.value, d.low, d.high, point.basis, d.cell()) for point, d in found]
+    y = number(
+        "value", "Difference, points", axis={"labelExpr": "format(100 * datum.value, '+~f')"}
+    )
+    extra = [layer([{"value": 0}], {"type": "rule", "color": style.GREY}, y=y)]
+    crossings = [
+        {"x": (change.after_k + change.by_k) / 2, "value": 0}
+        for change in result.lead_changes
+        if change.metric == metric
+    ]
+    if crossings:
+        x = style.whole("x", "Attempts, k", marks[0].x, marks[-1].x)
+        diamond = {"type": "point", "shape": "diamond", "size": 130, "color": style.RED}
+        late = crossings[0]["x"] ** 2 > marks[-1].x
+        label = {"type": "text", "text": "lead changes", "color": style.RED, "dy": -14}
+        extra += [
+            layer(crossings, diamond, x=x, y=y),
+            layer(crossings[:1], {**label, "align": "right" if late else "left"}, x=x, y=y),
+        ]
+    name = f"{symbol(metric)}: candidate minus baseline"
+    series = [Series(name, style.METRIC_COLOURS[metric], marks)]
+    return band_chart(series, y=y, chosen=result.headline.k, extra=extra, height=250)
+
+
+def panels(result: Comparison) -> alt.HConcatChart:
+    """Each metric's curves above its difference."""
+    columns = [
+        alt.vconcat(both_runs(result, metric), difference(result, metric)).resolve_scale(
+            color="independent"
+        )
+        for metric in METRICS
+    ]
+    both: alt.HConcatChart = alt.hconcat(*columns).resolve_scale(color="independent")
+    return both
+
+
+def task_rates(result: TaskChanges) -> alt.LayerChart:
+    rows = [
+        {
+            "x": cell.baseline,
+            "y": cell.candidate,
+            "tasks": cell.tasks,
+            "kind": list(_KINDS)[cell.candidate > cell.baseline] if cell.beyond_chance else _CHANCE,
+            "before": percent(cell.baseline),
+            "after": percent(cell.candidate),
+        }
+        for cell in result.rates
+    ]
+    x, y = style.chance("x", "Baseline pass rate"), style.chance("y", "Candidate pass rate")
+    diagonal = {"type": "line", "color": style.GREY, "strokeWidth": 1}
+    most = max(cell.tasks for cell in result.rates)
+    return style.stack(
+        layer([{"x": 0, "y": 0}, {"x": 1, "y": 1}], diagonal, x=x, y=y),
+        layer(
+            rows,
+            {"type": "circle", "opacity": 0.7},
+            x=x,
+            y=y,
+            color=style.colours("kind", {**_KINDS, _CHANCE: style.GREY}),
+            size=number(
+                "tasks", scale={"domain": [1, max(most, 8)], "range": [35, 420]}, legend=None
+            ),
+            tooltip=style.tooltips(
+                tasks="Tasks", before="Baseline", after="Candidate", kind="Change"
+            ),
+        ),
+        height=420,
+    )

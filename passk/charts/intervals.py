@@ -1,0 +1,76 @@
+"""Charts with one interval a row: models in a ranking, or slices of a run."""
+
+from collections.abc import Mapping, Sequence
+
+import altair as alt
+
+from passk.analysis.estimate import Point
+from passk.analysis.ranking import Ranking
+from passk.analysis.slices import Slices
+from passk.charts import style
+from passk.charts.style import layer
+from passk.stats.counts import Metric
+from passk.text.words import BASIS, metric_name
+
+_ROW_HEIGHT = 21
+_CLOSE, _WORSE = "Best, or cannot be told apart from it", "Worse than the best"
+_UNKNOWN = "Too few trials to rank"
+
+
+def ranking(result: Ranking) -> alt.LayerChart:
+    groups = {"best": _CLOSE, "not told apart": _CLOSE, "worse": _WORSE, "unknown": _UNKNOWN}
+    rows = [(entry.model, groups[entry.standing], entry.point) for entry in result.entries]
+    palette = {
+        _CLOSE: style.METRIC_COLOURS[result.metric],
+        _WORSE: style.GREY,
+        _UNKNOWN: style.PURPLE,
+    }
+    used = {group for _, group, _ in rows}
+    return _intervals(rows, result.metric, {g: c for g, c in palette.items() if g in used})
+
+
+def slices(result: Slices) -> alt.LayerChart:
+    name = metric_name("pass_hat_k", result.k)
+    rows = [(one.name, name, one.point) for one in result.slices]
+    return _intervals(rows, "pass_hat_k", {name: style.BLUE})
+
+
+def _intervals(
+    entries: Sequence[tuple[str, str, Point]], metric: Metric, palette: Mapping[str, str]
+) -> alt.LayerChart:
+    rows = [
+        vars(point[metric])
+        | {"name": name, "group": group, "text": point[metric].cell(point.basis), "order": order}
+        | {"basis": BASIS[point.basis]}
+        for order, (name, group, point) in enumerate(entries)
+    ]
+    x = style.chance("value", metric_name(metric, entries[0][2].k))
+    axis = {
+        "labelLimit": {"expr": "max(120, min(360, containerSize()[0] * 0.4 || 360))"},
+        "labelOverlap": False,
+    }
+    shared = {
+        "y": style.category("name", sort={"field": "order", "op": "min"}, axis=axis),
+        "color": style.colours("group", palette),
+        "tooltip": style.tooltips(name="Name", text="Value", basis="Basis"),
+    }
+    dashes = {"domain": list(BASIS.values()), "range": [[1, 0], style.DASHED]}
+    label = {"type": "text", "text": "model-based", "color": style.GREY, "align": "right", "dy": -7}
+    return style.stack(
+        layer(
+            rows,
+            {"type": "rule", "strokeWidth": 2},
+            x={**x, "field": "low"},
+            x2={"field": "high"},
+            strokeDash=style.category("basis", scale=dashes, legend=None),
+            **shared,
+        ),
+        layer(rows, {"type": "circle", "size": 60, "opacity": 1}, x=x, **shared),
+        layer(
+            [row for row in rows if row["basis"] == BASIS["model"]],
+            {**label, "fontSize": 10},
+            x={"value": "width"},
+            y=shared["y"],
+        ),
+        height=_ROW_HEIGHT * len(rows) + 90 + 20 * len(palette),
+    )

@@ -1,0 +1,89 @@
+"""The visual language that every chart shares.
+
+Encodings are plain dictionaries because Altair validates each helper object as it is made, which
+would take most of a redraw. The tests validate the finished charts.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import altair as alt
+
+from passk.stats.counts import Metric
+from passk.text.escape import printable
+
+Chart = alt.Chart | alt.LayerChart | alt.FacetChart | alt.VConcatChart | alt.HConcatChart
+Spec = dict[str, Any]
+
+# Mid-tones after Okabe and Ito: apart for colour-blind readers, and clear on white and on black.
+BLUE, ORANGE, GREEN, PURPLE, RED = "#2B83CC", "#DB8A00", "#009E73", "#B970A6", "#D55E00"
+GREY = "#808791"
+METRIC_COLOURS: dict[Metric, str] = {"pass_hat_k": BLUE, "pass_at_k": ORANGE}
+BASELINE, CANDIDATE = PURPLE, GREEN
+DASHED, DOTTED = [6, 4], [1, 4]
+HEIGHT = 360
+
+
+def layer(rows: Sequence[Mapping[str, object]], mark: Spec, **encoding: Any) -> alt.Chart:
+    """One mark over these rows.
+
+    Rows go in as values, never as a frame: Altair passes frames through a transformer that all
+    threads share, where one visitor's data could land in another's chart.
+    """
+    values = [{name: _cell(value) for name, value in row.items()} for row in rows]
+    return alt.Chart({"values": values}, mark=mark, encoding=encoding)  # type: ignore[arg-type]
+
+
+def stack(*layers: alt.Chart, height: int = HEIGHT) -> alt.LayerChart:
+    return alt.LayerChart(layer=list(layers), height=height)
+
+
+def number(field: str, title: str | None = None, **more: Any) -> Spec:
+    return {"field": field, "type": "quantitative", "title": title, **more}
+
+
+def category(field: str, title: str | None = None, **more: Any) -> Spec:
+    return {"field": field, "type": "nominal", "title": title, **more}
+
+
+def chance(field: str, title: str | None) -> Spec:
+    return number(field, title, scale={"domain": [0, 1]}, axis={"format": "%", "tickCount": 5})
+
+
+def whole(field: str, title: str, first: int, last: int) -> Spec:
+    """An axis of whole numbers; logarithmic when it is long."""
+    last = max(last, first + 1)
+    scale: Spec = {"domain": [first, last], "nice": False, "zero": False}
+    if last - first < 24:
+        ticks = list(range(first, last + 1, 1 if last - first < 13 else 2))
+    else:
+        scale["type"] = "log"
+        base = 2 if last <= 256 * first else 10
+        ticks = [base**power for power in range(41) if first <= base**power <= last]
+        ticks = ticks if len(ticks) > 1 else [first, last]
+    axis = {"values": ticks, "format": ",d", "grid": False, "labelOverlap": True}
+    return number(field, title, scale=scale, axis=axis)
+
+
+def colours(field: str, palette: Mapping[str, str]) -> Spec:
+    """A colour for each name, with the legend above the plot, where it hides nothing."""
+    short = sum(map(len, palette)) < 32
+    return category(
+        field,
+        scale={"domain": list(map(printable, palette)), "range": list(palette.values())},
+        legend={
+            "orient": "top",
+            "direction": "horizontal" if short else "vertical",
+            "labelLimit": 280,
+            "symbolOpacity": 1,
+            "symbolType": "circle",
+        },
+    )
+
+
+def tooltips(**titles: str) -> list[Spec]:
+    return [category(field, title) for field, title in titles.items()]
+
+
+def _cell(value: object) -> object:
+    return printable(value) if isinstance(value, str) else value

@@ -1,0 +1,52 @@
+"""Results go to stdout; notes, progress and errors go to stderr."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NoReturn
+
+import typer
+
+from passk.text.blocks import to_text
+from passk.text.escape import printable
+
+if TYPE_CHECKING:
+    from passk.analysis.result import Result
+    from passk.records import Note
+
+BAD_INPUT = 2
+
+
+def show(result: "Result", *, as_json: bool = False, as_markdown: bool = False) -> None:
+    tell(result.notes)
+    if as_json:
+        typer.echo(json.dumps(result.to_dict(), allow_nan=False))
+    else:
+        typer.echo(result.to_markdown() if as_markdown else to_text(result.blocks()))
+
+
+def tell(notes: "Iterable[Note]") -> None:
+    for note in notes:
+        typer.echo(to_text([f"Note: {note.message}"]), err=True)
+
+
+def fail(message: str) -> NoReturn:
+    for line in message.split("\n"):
+        typer.echo(f"Error: {printable(line)}", err=True)
+    raise typer.Exit(BAD_INPUT)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[float, str], None] | None]:
+    """A bar that clears itself, where a person is watching."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Reading", total=1)
+        yield lambda done, label: bar.update(task, completed=done, description=printable(label))

@@ -1,0 +1,64 @@
+"""The launch memo: one self-contained HTML file, and a short Markdown version."""
+
+from passk import arguments
+from passk.analysis.pairing import pair
+from passk.analysis.ranking import rank
+from passk.analysis.selection import model_names, notes_for, one_model
+from passk.errors import PasskError
+from passk.inputs import Data, Side, dataset, sides
+from passk.memo.document import Memo
+from passk.memo.findings import Brief, Use, findings
+from passk.memo.provenance import provenance
+from passk.stats.counts import Scope
+
+__all__ = ["Memo", "Use", "report"]
+
+
+def report(
+    data: "Data | None" = None,
+    *,
+    k: int | None = None,
+    use: Use = "customer",
+    target: float | None = None,
+    volume: int = 1000,
+    model: str | None = None,
+    baseline: "Side | None" = None,
+    candidate: "Side | None" = None,
+    scope: Scope = "population",
+) -> Memo:
+    """A memo on one model, or on a candidate against a baseline, that leads with the use's metric.
+
+    With several models and none named, it is about the best of them.
+    """
+    arguments.check(k=k, use=use, target=target, volume=volume, scope=scope)
+    if (baseline is None) != (candidate is None) or (data is None and baseline is None):
+        raise PasskError("A memo needs results, or both --baseline and --candidate.")
+    loaded = None if data is None else dataset(data)
+    pairing = ranking = None
+    if baseline is not None and candidate is not None:
+        found = sides(loaded, baseline, candidate)
+        run, notes, sources = found.candidate, found.notes, found.datasets
+        pairing = pair(found.baseline, run)
+        brief = Brief(k or pairing.pairs.min_n, use, target, volume, scope)
+        chosen = {"baseline": found.baseline, "candidate": run}
+    else:
+        assert loaded is not None
+        runs, names, sources = loaded.runs, model_names(loaded.runs), (loaded,)
+        if model is None and len(names) > 1:
+            brief = Brief(k or max(run.counts.min_n for run in runs), use, target, volume, scope)
+            metric, at = brief.judged_on
+            ranking = rank(runs, at, metric=metric, scope=scope)
+            run, second = (one_model(runs, entry.model) for entry in ranking.entries[:2])
+            pairing, notes = pair(second, run), notes_for(loaded.notes, run, second)
+            ranking, chosen = ranking if len(names) > 2 else None, {}
+        else:
+            run = one_model(runs, model)
+            brief = Brief(k or run.counts.min_n, use, target, volume, scope)
+            notes, chosen = notes_for(loaded.notes, run), {"model": run}
+    return Memo(
+        title=f"Reliability of {run.label}",
+        use=brief.use_name,
+        sections=findings(run, pairing, ranking, brief),
+        notes=notes,
+        provenance=provenance(sources, chosen, brief),
+    )

@@ -1,0 +1,86 @@
+"""The product's wording for numbers, metrics and scopes."""
+
+import math
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from passk.stats.counts import Basis, Metric, Scope
+
+BASIS: "dict[Basis, str]" = {"measured": "measured", "model": "model-based"}
+SCOPE: "dict[Scope, str]" = {"population": "tasks like these", "suite": "these exact tasks"}
+ASSUMPTIONS = (
+    "The numbers assume that trials are independent, that the tasks are like the real traffic, "
+    "and that the grader is right."
+)
+_TINY = 1e-5
+
+
+def symbol(metric: "Metric", k: int | str = "k") -> str:
+    return f"pass^{k}" if metric == "pass_hat_k" else f"pass@{k}"
+
+
+def meaning(metric: "Metric", k: int | str = "k") -> str:
+    if k == 1:
+        return "one attempt succeeds"
+    shown = f"{k:,}" if isinstance(k, int) else k
+    return f"all {shown} succeed" if metric == "pass_hat_k" else f"at least one of {shown} succeeds"
+
+
+def metric_name(metric: "Metric", k: int | str = "k") -> str:
+    return f"{symbol(metric, k)} ({meaning(metric, k)})"
+
+
+def flag(basis: "Basis") -> str:
+    """What follows a number that goes beyond the trials run."""
+    return ", model-based" if basis == "model" else ""
+
+
+def scope_line(scope: "Scope") -> str:
+    line = f"Ranges are 95% intervals for {SCOPE[scope]}"
+    return f"{line}; model-based ones, for tasks like these." if scope == "suite" else f"{line}."
+
+
+def percent(value: float | None) -> str:
+    """A probability. A small one never rounds to 0%, nor a large one to 100%."""
+    if value is None or math.isnan(value):
+        return "unknown"
+    edge = min(value, 1 - value)
+    if edge <= 0:
+        return f"{value:.0%}"
+    if edge < _TINY:
+        return "<0.001%" if value < 0.5 else ">99.999%"
+    return f"{value:.{1 if edge >= 0.01 else 2 if edge >= 0.0001 else 3}%}"
+
+
+def exact_percent(value: float) -> str:
+    """A figure that the user typed, such as a target, with no digit added or lost."""
+    return f"{value * 100:.10g}%"
+
+
+def points(value: float | None, *, signed: bool = True) -> str:
+    """A difference of probabilities, in percentage points."""
+    if value is None or math.isnan(value):
+        return "unknown"
+    if abs(value) < 1e-12:
+        return "0"
+    size = f"{abs(value) * 100:.1f}" if abs(value) >= 0.001 else f"{abs(value) * 100:.1g}"
+    return f"{'+' if value > 0 else '-'}{size}" if signed else size
+
+
+def margin(ratio: float | None) -> str:
+    """A half-width as a share of the estimate."""
+    if ratio is None or not math.isfinite(ratio):
+        return "undefined"
+    return "over ±1,000%" if ratio > 10 else f"±{ratio:.{0 if ratio >= 0.1 else 1}%}"
+
+
+def amount(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def times(number: int) -> str:
+    return "once" if number == 1 else f"{number:,} times"

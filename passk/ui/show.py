@@ -1,0 +1,97 @@
+"""How every page shows a sentence, a chart and a table. Users' text is escaped here."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import pandas as pd
+import streamlit as st
+
+from passk.analysis.selection import notes_for
+from passk.charts import export
+from passk.charts.style import Chart
+from passk.errors import PasskError
+from passk.records import Run
+from passk.text.blocks import Table
+from passk.text.escape import markdown, printable
+from passk.ui.view import current
+
+_NOTES_SHOWN, _ROWS_SHOWN, _ROWS_AS_TEXT = 2, 17, 60
+_VERDICT_BOXES = {"met": st.success, "missed": st.error, "inconclusive": st.info}
+
+
+def answer(sentence: str) -> None:
+    st.markdown(f"#### {markdown(sentence)}", anchors=False)
+
+
+def say(*sentences: str | None) -> None:
+    if text := " ".join(filter(None, sentences)):
+        st.markdown(markdown(text))
+
+
+def aside(*sentences: str | None) -> None:
+    if text := " ".join(filter(None, sentences)):
+        st.caption(markdown(text))
+
+
+def verdict(kind: str, sentence: str) -> None:
+    _VERDICT_BOXES[kind](markdown(sentence))
+
+
+def notes(*runs: Run) -> None:
+    """The notes that change these runs' headline."""
+    found = [note for note in notes_for(current().data.notes, *runs) if note.headline and runs]
+    lines = [markdown(note.message) for note in found[:_NOTES_SHOWN]]
+    if len(found) > _NOTES_SHOWN:
+        lines.append(f"The Data page has {len(found) - _NOTES_SHOWN} more.")
+    if lines:
+        st.warning("  \n".join(lines))
+
+
+def chart(figure: Chart, alternative: str, *, name: str, caption: str = "") -> None:
+    """`alternative` is read out in its place. An exported image carries it and the caption."""
+    st.vega_lite_chart(figure.to_dict(validate=False), width="stretch", alt=printable(alternative))
+    title = f"{alternative} {caption}"
+    with st.container(horizontal=True, horizontal_alignment="right", gap="small"):
+        download("PNG", f"{name}.png", lambda: export.to_png(figure, caption=title))
+        download("SVG", f"{name}.svg", lambda: export.to_svg(figure, caption=title))
+
+
+def table(cells: Table, *, name: str, csv: Callable[[], str] | None = None) -> None:
+    """`csv` gives the download with unrounded numbers; by default it holds the cells shown."""
+    about = name.replace("-", " ").capitalize()
+    if len(cells.rows) > _ROWS_AS_TEXT:
+        st.dataframe(pd.DataFrame(cells.records()), hide_index=True, alt=about)
+    else:
+        rows = [list(map(markdown, row)) for row in cells.rows]
+        st.table(
+            pd.DataFrame(rows, columns=list(map(markdown, cells.columns))),
+            border="horizontal",
+            hide_index=True,
+            height=560 if len(rows) > _ROWS_SHOWN else "content",
+            alt=about,
+        )
+    with st.container(horizontal=True, horizontal_alignment="right"):
+        download("CSV", f"{name}.csv", csv or cells.to_csv)
+
+
+def download(label: str, file: str, content: Callable[[], str | bytes]) -> None:
+    """The content is made only when it is asked for."""
+    st.download_button(
+        label,
+        content,
+        re.sub(r"[^\w.-]+", "-", file),
+        key=f"download {file}",
+        type="tertiary",
+        icon=":material/download:",
+        on_click="ignore",
+    )
+
+
+@contextmanager
+def refusals() -> Iterator[None]:
+    """Show why a question has no answer, in place of the rest of the block."""
+    try:
+        yield
+    except PasskError as error:
+        st.info(markdown(str(error)))

@@ -1,0 +1,84 @@
+"""The comparison of two models."""
+
+import streamlit as st
+
+from passk.analysis.comparison import Comparison, compare
+from passk.analysis.estimate import chart_ks
+from passk.analysis.pairing import Pairing, pair
+from passk.analysis.selection import model_names, one_model
+from passk.analysis.task_changes import LISTED, TaskChanges, task_changes
+from passk.charts import comparison as charts
+from passk.stats.counts import METRICS
+from passk.text.words import metric_name
+from passk.ui import inputs, show, trials
+from passk.ui.view import View
+
+
+def show_comparison(view: View) -> None:
+    runs, names = view.data.runs, model_names(view.data.runs)
+    with inputs.row():
+        baseline = st.selectbox("Baseline", names, key="baseline", bind="query-params")
+        candidate = st.selectbox("Candidate", names, 1, key="candidate", bind="query-params")
+        benchmark = inputs.benchmark(runs)
+    st.session_state.compared = baseline, candidate, benchmark
+    if baseline == candidate:
+        st.info("Pick two different models.")
+        return
+    with show.refusals():
+        chosen = [run for run in runs if benchmark in (None, run.benchmark)]
+        pairing = pair(one_model(chosen, baseline), one_model(chosen, candidate))
+        result = compare(pairing, chart_ks(pairing.pairs.min_n, view.k), k=view.k, scope=view.scope)
+        show.answer(result.verdicts[0])
+        show.say(*result.verdicts[1:])
+        show.say(result.disagreement)
+        show.notes(pairing.baseline, pairing.candidate)
+        tab, body = inputs.tabs("Curves", "Tasks that changed", "Table", key="detail")
+        with body:
+            if tab == "Curves":
+                _curves(result)
+            elif tab == "Table":
+                show.table(result.table(), name="differences", csv=result.to_csv)
+            else:
+                _tasks(result.task_changes, pairing)
+        show.aside(result.coverage, result.method)
+
+
+def _curves(result: Comparison) -> None:
+    sides = f"{result.candidate} against {result.baseline}."
+    for column, metric in zip(st.columns(len(METRICS), gap="medium"), METRICS, strict=True):
+        with column:
+            for name, chart in (("curves", charts.both_runs), ("difference", charts.difference)):
+                about = f"{metric_name(metric)} {name} by k: {sides}"
+                show.chart(
+                    chart(result, metric), about, name=f"{metric}-{name}", caption=result.method
+                )
+    show.say(*result.crossings)
+    show.table(result.side_by_side(), name="side-by-side")
+
+
+def _tasks(changes: TaskChanges, pairing: Pairing) -> None:
+    show.say(changes.answer)
+    changed = {one.task: one for one in (*changes.worse, *changes.better)}
+    if opened := st.selectbox(
+        "Open a task",
+        changed,
+        None,
+        lambda task: f"{task} ({'worse' if changed[task].change < 0 else 'better'})",
+        placeholder="Regressions first",
+    ):
+        task = changed[opened]
+        for name, run in (("baseline", pairing.baseline), ("candidate", pairing.candidate)):
+            trials.of_task(run.model, task.benchmark, task.task_id, name=f"{name}-trials")
+    caption = f"Baseline {changes.baseline}, candidate {changes.candidate}."
+    show.chart(charts.task_rates(changes), changes.answer, name="task-rates", caption=caption)
+    show.aside("Tasks below the line got worse. A larger dot holds more tasks.")
+    sides = {"Worse": changes.worse, "Better": changes.better}
+    for column, (heading, listed) in zip(st.columns(2, gap="medium"), sides.items(), strict=True):
+        if listed:
+            with column:
+                st.markdown(f"**{heading}**" + f", the {LISTED} clearest" * (len(listed) == LISTED))
+                show.table(
+                    changes.table(listed),
+                    name=f"tasks-{heading.lower()}",
+                    csv=lambda: task_changes(pairing, listed=None).to_csv(),
+                )

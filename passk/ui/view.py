@@ -1,0 +1,31 @@
+"""What the sidebar chose, for the page that is open."""
+
+from dataclasses import dataclass
+from typing import cast
+
+import streamlit as st
+
+from passk.loading import Dataset
+from passk.records import Run
+from passk.stats.counts import Scope
+from passk.ui.sources import Source
+
+
+@dataclass(frozen=True)
+class View:
+    source: Source
+    own: Dataset | None
+    """What the source holds, with its failures; None before anything is given."""
+    data: Dataset
+    """The source's runs or, where it has none, the example's."""
+    run: Run
+    k: int
+    scope: Scope
+
+    @property
+    def simulated(self) -> bool:
+        return self.data is not self.own
+
+
+def current() -> View:
+    return cast(View, st.session_state.view)
