@@ -13,7 +13,7 @@ PAGES = ("Overview", "Compare", "Tasks", "Heterogeneity", "Users", "Plan", "Calc
 
 
 def main() -> None:
-    st.set_page_config(page_icon=":material/fact_check:", layout="wide")
+    st.set_page_config(layout="wide")
     folder = Path(__file__).parent / "pages"
     pages = [st.Page(folder / f"{title.lower()}.py", title=title) for title in PAGES]
     page = st.navigation(pages, position="top")

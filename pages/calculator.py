@@ -17,7 +17,7 @@ with body, show.refusals():
             rate = inputs.share("Pass rate", 0.75, key="rate", closed=True)
         elif tab == "One task":
             n = inputs.whole("Trials, n", 10, MAX_K, key="n")
-            c = inputs.whole("Passes, c", 3, MAX_K, key="c", least=0)
+            c = inputs.whole("Passes, c", 7, MAX_K, key="c", least=0)
         else:
             rate = inputs.share("Mean pass rate", 0.6, key="mean", closed=True)
             icc = inputs.number(

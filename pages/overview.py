@@ -9,7 +9,7 @@ from passk.charts.curves import run_curves
 from passk.stats.counts import METRICS
 from passk.text.escape import markdown
 from passk.text.words import ASSUMPTIONS, BASIS, metric_name, scope_line
-from passk.ui import inputs, show
+from passk.ui import show
 from passk.ui.view import current
 
 view = current()
@@ -20,7 +20,7 @@ point = result.at(view.k)
 show.answer(result.answer)
 show.notes(view.run)
 show.say(*result.remarks)
-with inputs.row():
+with st.container(horizontal=True, gap="medium"):
     for metric in METRICS[: min(view.k, 2)]:
         label = f"{metric_name(metric, view.k)}, {BASIS[point.basis]}"
         st.metric(label, markdown(point[metric].short(point.basis)), width="content")

@@ -24,7 +24,7 @@ with body:
     if tab == "Tasks":
         show.chart(grid(result), result.answer, name="task-grid")
         with inputs.row():
-            search = st.text_input("Search", type="search", placeholder="Part of a task's name")
+            search = st.text_input("Search", type="search", placeholder="Task name")
             kind = st.segmented_control("Kind", KINDS)
         found = task_list(run, search=search, kind=kind)
         listed = {task.task: task for task in found.tasks}

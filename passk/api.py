@@ -51,7 +51,7 @@ def summary(
 
 
 def compare(
-    data: Data | None = None,
+    data: "Data | None" = None,
     *,
     baseline: Side,
     candidate: Side,
@@ -116,7 +116,7 @@ def users(
 
 
 def plan(
-    data: Data | None = None,
+    data: "Data | None" = None,
     *,
     k: int,
     beta: tuple[float, float] | None = None,
@@ -155,13 +155,13 @@ def plan(
 
 
 def gate(
-    data: Data | None = None,
+    data: "Data | None" = None,
     *,
     k: int,
     floor: float | None = None,
     model: str | None = None,
-    baseline: Side | None = None,
-    candidate: Side | None = None,
+    baseline: "Side | None" = None,
+    candidate: "Side | None" = None,
     margin: float | None = None,
     metric: Metric = "pass_hat_k",
     scope: Scope = "population",

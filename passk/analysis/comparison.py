@@ -1,6 +1,5 @@
 """Is the candidate better than the baseline, on which metric, and at which k?"""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,7 +12,17 @@ from passk.analysis.task_changes import TaskChanges, task_changes
 from passk.stats.counts import METRICS, Basis, Metric, Scope
 from passk.stats.difference import data_factor, z_from_margin, z_score
 from passk.text.blocks import Block, Record, Table
-from passk.text.words import BASIS, count, flag, metric_name, points, scope_line, symbol, times
+from passk.text.words import (
+    BASIS,
+    count,
+    flag,
+    metric_name,
+    points,
+    roughly,
+    scope_line,
+    symbol,
+    times,
+)
 
 _TOO_MANY = 1000
 
@@ -187,9 +196,9 @@ def what_settles(pairing: Pairing, point: DifferencePoint, metric: Metric, line:
         return "A gap this small is beyond any practical run; four times the data halves the range."
     if point.scope == "suite":
         trials = min(pairs.baseline.median_n, pairs.candidate.median_n)
-        more = f"{math.ceil(trials * factor):,} trials per task"
+        more = f"{roughly(trials * factor):,} trials per task"
     else:
-        more = f"{math.ceil(len(pairing.baseline_rows) * factor):,} shared tasks"
+        more = f"{roughly(len(pairing.baseline_rows) * factor):,} shared tasks"
     return f"If this gap is real, about {more} would settle it (model-based)."
 
 

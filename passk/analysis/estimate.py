@@ -11,7 +11,7 @@ from passk.stats.counts import METRICS, Basis, Counts, Metric, Scope
 from passk.stats.curves import curve
 from passk.stats.exposure import any_failure
 from passk.text.blocks import Record
-from passk.text.words import flag, percent
+from passk.text.words import percent
 
 EVERY_K_UP_TO = 16
 
@@ -43,15 +43,17 @@ class Estimate:
 
     def cell(self, basis: Basis = "measured") -> str:
         """The value and its interval, for a table that has a column for the basis."""
-        if self.value is None or self.is_bound(basis):
-            return self.short(basis)
-        return f"{percent(self.value)} ({percent(self.low)} to {percent(self.high)})"
+        return self._written(basis, "")
 
     def text(self, basis: Basis = "measured") -> str:
         """The value, its interval and any model-based label, for a sentence."""
-        if self.value is None or self.is_bound(basis):
-            return self.short(basis) + (" (model-based)" if basis == "model" else "")
-        return f"{percent(self.value)} ({percent(self.low)} to {percent(self.high)}{flag(basis)})"
+        return self._written(basis, "model-based" if basis == "model" else "")
+
+    def _written(self, basis: Basis, label: str) -> str:
+        low, high = percent(self.low), percent(self.high)
+        repeats = self.value is None or self.is_bound(basis) or low == high
+        aside = ", ".join(filter(None, ["" if repeats else f"{low} to {high}", label]))
+        return self.short(basis) + f" ({aside})" * bool(aside)
 
     def is_bound(self, basis: Basis) -> bool:
         return basis == "model" and self.value in (0, 1)

@@ -46,9 +46,10 @@ class Plan(Result):
     expected_new_tasks: tuple[float, float]
     """The expected ends of the interval that would be displayed."""
     better_purchase: Literal["tasks", "trials"]
+    displayed: float
     doubled_tasks: float
     doubled_trials: float
-    """The displayed interval's half-width over the value, with twice the tasks or the trials."""
+    """The displayed interval's half-width over the value: as planned, and with either doubled."""
     grid: tuple[Size, ...]
     purchases: tuple[Purchase, ...] = ()
     sizings: tuple[Sizing, ...] = ()
@@ -74,18 +75,21 @@ class Plan(Result):
         if given.scope == "suite":
             said = (
                 "For these exact tasks, only more trials help: twice as many would bring the "
-                f"displayed interval to {margin(self.doubled_trials)} of the estimate."
+                f"displayed interval from {margin(self.displayed)} of the estimate to "
+                f"{margin(self.doubled_trials)}."
             )
         else:
             said = (
                 f"Beyond {count(self.tasks, 'task')} x {self.trials:,} trials, more "
                 f"{self.better_purchase} are the better purchase: twice the tasks bring the "
-                f"displayed interval to {margin(self.doubled_tasks)} of the estimate, and twice "
-                f"the trials to {margin(self.doubled_trials)}."
+                f"displayed interval from {margin(self.displayed)} of the estimate to "
+                f"{margin(self.doubled_tasks)}, and twice the trials to "
+                f"{margin(self.doubled_trials)}."
             )
         margins = self.relative_margin
         now = margins.same_tasks if given.scope == "suite" else margins.new_tasks
         coarse = self.trials >= self.recommended_trials and (now or 0) > _COARSE
+        said = f"{said[:-1]} (model-based)."
         return f"Here 3k trials are not enough for a precise figure. {said}" if coarse else said
 
     @property
@@ -151,9 +155,9 @@ def plan(given: Premise, *, tasks: int | None = None, trials: int | None = None)
     def ends(scope: Scope) -> tuple[float, float]:
         return expected_interval(population, k, tasks, trials, metric=metric, scope=scope)
 
-    more_tasks, more_trials = (
+    displayed, more_tasks, more_trials = (
         design(population, k, *size, Costs(), metric=metric, scope=given.scope).precision
-        for size in ((2 * tasks, trials), (tasks, 2 * trials))
+        for size in ((tasks, trials), (2 * tasks, trials), (tasks, 2 * trials))
     )
     tasks_win = given.scope == "population" and more_tasks <= more_trials
     return Plan(
@@ -167,6 +171,7 @@ def plan(given: Premise, *, tasks: int | None = None, trials: int | None = None)
         expected_same_tasks=ends("suite"),
         expected_new_tasks=ends("population"),
         better_purchase="tasks" if tasks_win else "trials",
+        displayed=displayed,
         doubled_tasks=more_tasks,
         doubled_trials=more_trials,
         grid=tuple(

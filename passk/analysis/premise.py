@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from passk.analysis.estimate import estimates
 from passk.errors import PasskError
 from passk.records import Run
-from passk.stats.counts import Metric, Scope
+from passk.stats.counts import ALMOST_ONE, ALMOST_ZERO, Metric, Scope
 from passk.stats.heterogeneity import heterogeneity
 from passk.stats.population import Population
 
@@ -39,7 +40,7 @@ def premise(
     metric: Metric = "pass_hat_k",
     scope: Scope = "population",
 ) -> Premise:
-    """Plan on an assumed Beta if there is one, else on the Beta fitted to the run."""
+    """Plan on an assumed Beta if there is one, else on one that has the run's estimate at k."""
     if beta:
         source, population = (
             f"an assumed Beta({beta[0]:g}, {beta[1]:g})",
@@ -53,7 +54,10 @@ def premise(
             "Plan from an assumed Beta instead (--beta 6,4)."
         )
     else:
-        source, population = f"the Beta fitted to {run.label}", found.population
+        source, population = f"a Beta matched to {run.label}", found.population
+        value = estimates(run.counts, [k], metric, "population")[0].value
+        if value is not None and ALMOST_ZERO < value < ALMOST_ONE:
+            population = population.matching(k, value, metric)
     return Premise(
         source=source,
         population=population,

@@ -7,7 +7,7 @@ from passk.analysis.premise import Premise
 from passk.analysis.result import Result
 from passk.stats import planning
 from passk.stats.counts import Basis
-from passk.stats.planning import Costs, Design
+from passk.stats.planning import MOST_TRIALS, Costs, Design
 from passk.text.blocks import Block, Record
 from passk.text.words import SCOPE, amount, count, exact_percent, margin, percent, symbol
 
@@ -23,6 +23,8 @@ class Purchase(Result):
     best: Design | None
     now: Design | None
     """The data at hand, where they measure this k."""
+    without_new_tasks: Design | None
+    """The whole budget spent on the tasks at hand."""
     tradeoff: tuple[Design, ...]
     basis: Basis = "model"
 
@@ -70,13 +72,14 @@ class Purchase(Result):
 
     def _fallback(self, best: Design) -> str:
         """New tasks may not be for sale, so say what the tasks at hand can give."""
-        owned = [design for design in self.tradeoff if design.tasks == self.premise.have_tasks]
-        if self.budget is None or not owned or best in owned:
+        if best.tasks <= self.premise.have_tasks or not self.premise.have_tasks:
             return ""
-        return (
-            f" With no new tasks, {owned[-1].trials:,} trials each gives "
-            f"{margin(owned[-1].precision)}."
-        )
+        said = " This takes new tasks to be free." * (self.costs.per_task == 0)
+        if owned := self.without_new_tasks:
+            said += (
+                f" With no new tasks, {owned.trials:,} trials each gives {margin(owned.precision)}."
+            )
+        return said
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,16 +127,26 @@ def purchase(
     designs = planning.tradeoff(
         population, k, costs, precision=precision, budget=budget, metric=metric, scope=scope
     )
-    at_hand = given.have_tasks, given.have_trials
+
+    def on_tasks_at_hand(money: float) -> Design | None:
+        if not given.have_tasks:
+            return None
+        trials = min(given.have_trials + int(money / trial_cost / given.have_tasks), MOST_TRIALS)
+        size = given.have_tasks, trials
+        return (
+            planning.design(population, k, *size, costs, metric=metric, scope=scope)
+            if trials >= k
+            else None
+        )
+
     return Purchase(
         premise=given,
         precision=precision,
         budget=budget,
         costs=costs,
         best=best,
-        now=planning.design(population, k, *at_hand, costs, metric=metric, scope=scope)
-        if given.have_trials >= k
-        else None,
+        now=on_tasks_at_hand(0),
+        without_new_tasks=on_tasks_at_hand(budget) if budget else None,
         tradeoff=tuple(designs),
     )
 

@@ -20,7 +20,7 @@ from passk.stats.ranking import clears_correction
 from passk.text.blocks import Block, Record, Table
 from passk.text.words import count, metric_name, scope_line, symbol
 
-Standing = Literal["best", "not told apart", "worse", "unknown"]
+Standing = Literal["best", "too close", "worse", "unknown"]
 _LEAST_SHARE = 0.8
 """A model with less of the usual task set than this would shrink everyone's shared tasks."""
 
@@ -29,7 +29,7 @@ _LEAST_SHARE = 0.8
 class Entry:
     model: str
     standing: Standing
-    """Against the best. It is unknown where the model has no value at this k."""
+    """Against the best: too close to tell apart, or unknown with no value at this k."""
     rank_pass_hat_k: int | None
     rank_pass_at_k: int | None
     point: Point
@@ -55,7 +55,7 @@ class Ranking(Result):
         said = f"{best.model} leads on {name} with {self._value(best)}."
         if second.standing == "unknown":
             return said
-        close = sum(entry.standing == "not told apart" for entry in self.entries)
+        close = sum(entry.standing == "too close" for entry in self.entries)
         relation = (
             "is really worse" if second.standing == "worse" else "cannot be told apart from it"
         )
@@ -135,7 +135,7 @@ def rank(
         pairing = Pairing(models[best], models[i], rows[best], rows[i])
         clear = clears_correction(pairing.pairs, k, metric, runs=len(models))
         worse = clear and differences(pairing, [k], scope)[0][metric].verdict == "worse"
-        return "worse" if worse else "not told apart"
+        return "worse" if worse else "too close"
 
     return Ranking(
         metric=metric,

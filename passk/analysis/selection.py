@@ -7,7 +7,7 @@ from difflib import get_close_matches
 import numpy as np
 
 from passk.errors import PasskError
-from passk.records import Note, Run
+from passk.records import FileReport, Note, Run
 from passk.stats.counts import Floats, Ints
 
 TaskKey = tuple[str, str]
@@ -16,6 +16,16 @@ _NAMES_LISTED = 6
 
 def model_names(runs: Sequence[Run]) -> list[str]:
     return list(dict.fromkeys(run.model for run in runs))
+
+
+def in_given_order(runs: Sequence[Run], files: Sequence[FileReport]) -> list[str]:
+    """The models in the order of their files; those with one trial per task come last."""
+    place = {file.name: i for i, file in enumerate(files)}
+
+    def key(run: Run) -> tuple[bool, int]:
+        return run.counts.max_n == 1, min((place.get(file, 0) for file in run.files), default=0)
+
+    return model_names(sorted(runs, key=key))
 
 
 def runs_of(runs: Sequence[Run], model: str | None) -> list[Run]:

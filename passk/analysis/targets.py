@@ -28,8 +28,8 @@ def what_settles(
         said.append(f"Run at least {k:,} trials of every task to measure it.")
     spread = heterogeneity(counts)
     if estimate.value is not None and (spread or k == 1):
-        icc = spread.population.icc if spread else 1.0
-        population = Population(estimate.value, icc).through(k, estimate.value, metric)
+        fitted = spread.population if spread else Population(estimate.value, 1)
+        population = fitted.matching(k, estimate.value, metric)
         size = settle_target(
             population,
             k,

@@ -105,10 +105,18 @@ class UserRisk(Result):
         ]
 
     def _hit(self, use: Usage) -> str:
+        def people(number: float) -> str:
+            if 0 < number < 1:
+                return "<1"
+            return (
+                f">{self.users - 1:,}" if self.users - 1 < number < self.users else f"{number:,.0f}"
+            )
+
         hit = _among(use.failure, self.users)
-        span = f"{hit.low:,.0f} to {hit.high:,.0f}"
-        unsure = hit.value is None or use.failure.is_bound(use.basis)
-        return span if unsure else f"{hit.value:,.0f} ({span})"
+        span = f"{people(hit.low)} to {people(hit.high)}"
+        if hit.value is None or use.failure.is_bound(use.basis):
+            return span
+        return f"{people(hit.value)} ({span})"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -94,7 +94,7 @@ def band_chart(
             tooltip=style.tooltips(**tips),
         ),
     ]
-    return style.stack(*(one for one in layers if one.data["values"]), *extra, height=height)
+    return style.stack(*layers, *extra, height=height)
 
 
 def _rows(series: Series, line: str) -> list[Spec]:
@@ -138,7 +138,7 @@ def _model_based_range(series: Sequence[Series], x: Spec) -> list[alt.Chart]:
         ),
         layer(
             span,
-            {**label, "dy": -3, "color": style.GREY, "fontSize": 12},
+            {**label, "dy": -6, "color": style.GREY, "fontSize": 12},
             x={**x, "field": "end"},
             y={"value": 0},
         ),

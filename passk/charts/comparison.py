@@ -16,22 +16,32 @@ _CHANCE = "Within chance"
 
 def both_runs(result: Comparison, metric: Metric) -> alt.LayerChart:
     sides = (
-        (f"Baseline: {result.baseline}", style.BASELINE, [p.baseline for p in result.curve]),
-        (f"Candidate: {result.candidate}", style.CANDIDATE, [p.candidate for p in result.curve]),
+        (
+            f"Baseline: {style.shortened(result.baseline, 28)}",
+            style.BASELINE,
+            [p.baseline for p in result.curve],
+        ),
+        (
+            f"Candidate: {style.shortened(result.candidate, 28)}",
+            style.CANDIDATE,
+            [p.candidate for p in result.curve],
+        ),
     )
     series = [
         Series(name, colour, [estimated(point.k, point[metric], point.basis) for point in points])
         for name, colour, points in sides
     ]
     y = style.chance("value", metric_name(metric))
-    return band_chart(series, y=y, chosen=result.headline.k, height=320)
+    return band_chart(series, y=y, chosen=result.headline.k, height=370)
 
 
 def difference(result: Comparison, metric: Metric) -> alt.LayerChart:
     found = [(point, point[metric]) for point in result.curve]
     marks = [Mark(point.k, d.value, d.low, d.high, point.basis, d.cell()) for point, d in found]
     y = number(
-        "value", "Difference, points", axis={"labelExpr": "format(100 * datum.value, '+~f')"}
+        "value",
+        "Difference, points",
+        axis={"labelExpr": "format(100 * datum.value, datum.value ? '+~f' : 'd')"},
     )
     extra = [layer([{"value": 0}], {"type": "rule", "color": style.GREY}, y=y)]
     crossings = [
@@ -50,7 +60,7 @@ def difference(result: Comparison, metric: Metric) -> alt.LayerChart:
         ]
     name = f"{symbol(metric)}: candidate minus baseline"
     series = [Series(name, style.METRIC_COLOURS[metric], marks)]
-    return band_chart(series, y=y, chosen=result.headline.k, extra=extra, height=250)
+    return band_chart(series, y=y, chosen=result.headline.k, extra=extra, height=290)
 
 
 def panels(result: Comparison) -> alt.HConcatChart:
@@ -89,7 +99,7 @@ def task_rates(result: TaskChanges) -> alt.LayerChart:
             y=y,
             color=style.colours("kind", {**_KINDS, _CHANCE: style.GREY}),
             size=number(
-                "tasks", scale={"domain": [1, max(most, 8)], "range": [35, 420]}, legend=None
+                "tasks", scale={"domain": [1, max(most, 8)], "range": [90, 700]}, legend=None
             ),
             tooltip=style.tooltips(
                 tasks="Tasks", before="Baseline", after="Candidate", kind="Change"

@@ -12,13 +12,12 @@ from passk.charts.style import layer
 from passk.stats.counts import Metric
 from passk.text.words import BASIS, metric_name
 
-_ROW_HEIGHT = 21
-_CLOSE, _WORSE = "Best, or cannot be told apart from it", "Worse than the best"
-_UNKNOWN = "Too few trials to rank"
+_LONGEST_AXIS_LABEL = 32
+_CLOSE, _WORSE, _UNKNOWN = "Could be the best", "Worse than the best", "Too few trials"
 
 
 def ranking(result: Ranking) -> alt.LayerChart:
-    groups = {"best": _CLOSE, "not told apart": _CLOSE, "worse": _WORSE, "unknown": _UNKNOWN}
+    groups = {"best": _CLOSE, "too close": _CLOSE, "worse": _WORSE, "unknown": _UNKNOWN}
     rows = [(entry.model, groups[entry.standing], entry.point) for entry in result.entries]
     palette = {
         _CLOSE: style.METRIC_COLOURS[result.metric],
@@ -38,17 +37,16 @@ def slices(result: Slices) -> alt.LayerChart:
 def _intervals(
     entries: Sequence[tuple[str, str, Point]], metric: Metric, palette: Mapping[str, str]
 ) -> alt.LayerChart:
-    rows = [
+    rows: list[style.Spec] = [
         vars(point[metric])
         | {"name": name, "group": group, "text": point[metric].cell(point.basis), "order": order}
         | {"basis": BASIS[point.basis]}
         for order, (name, group, point) in enumerate(entries)
     ]
     x = style.chance("value", metric_name(metric, entries[0][2].k))
-    axis = {
-        "labelLimit": {"expr": "max(120, min(360, containerSize()[0] * 0.4 || 360))"},
-        "labelOverlap": False,
-    }
+    # Long names would squeeze the plot, so they stand above their rows.
+    above = max(len(name) for name, _, _ in entries) > _LONGEST_AXIS_LABEL
+    axis = None if above else {"labelLimit": 220, "labelOverlap": False, "labelFlush": False}
     shared = {
         "y": style.category("name", sort={"field": "order", "op": "min"}, axis=axis),
         "color": style.colours("group", palette),
@@ -72,5 +70,12 @@ def _intervals(
             x={"value": "width"},
             y=shared["y"],
         ),
-        height=_ROW_HEIGHT * len(rows) + 90 + 20 * len(palette),
+        layer(
+            [row | {"short": style.shortened(row["name"], 52)} for row in rows if above],
+            {"type": "text", "color": style.GREY, "align": "left", "dy": -12, "fontSize": 12},
+            x={"value": 2},
+            y=shared["y"],
+            text=style.category("short"),
+        ),
+        height=(40 if above else 22) * len(rows) + 110 + 25 * len(palette),
     )

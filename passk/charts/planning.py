@@ -84,5 +84,5 @@ def tradeoff(result: Purchase) -> alt.LayerChart:
         layer(rows, line, x=x, y=y, tooltip=tips),
         layer(best, {"type": "circle", "size": 130, "color": style.RED, "opacity": 1}, x=x, y=y),
         layer(best, label, x=x, y=y, text=style.category("label")),
-        height=300,
+        height=340,
     )

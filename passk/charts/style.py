@@ -21,7 +21,7 @@ GREY = "#808791"
 METRIC_COLOURS: dict[Metric, str] = {"pass_hat_k": BLUE, "pass_at_k": ORANGE}
 BASELINE, CANDIDATE = PURPLE, GREEN
 DASHED, DOTTED = [6, 4], [1, 4]
-HEIGHT = 360
+HEIGHT = 430
 
 
 def layer(rows: Sequence[Mapping[str, object]], mark: Spec, **encoding: Any) -> alt.Chart:
@@ -31,11 +31,13 @@ def layer(rows: Sequence[Mapping[str, object]], mark: Spec, **encoding: Any) -> 
     threads share, where one visitor's data could land in another's chart.
     """
     values = [{name: _cell(value) for name, value in row.items()} for row in rows]
-    return alt.Chart({"values": values}, mark=mark, encoding=encoding)  # type: ignore[arg-type]
+    return alt.Chart({"values": values}, mark=mark, encoding=alt.FacetedEncoding(**encoding))  # type: ignore[arg-type]
 
 
 def stack(*layers: alt.Chart, height: int = HEIGHT) -> alt.LayerChart:
-    return alt.LayerChart(layer=list(layers), height=height)
+    """The layers that have rows, first at the back."""
+    filled = [one for one in layers if one.data["values"]]
+    return alt.LayerChart(layer=filled or list(layers), height=height)
 
 
 def number(field: str, title: str | None = None, **more: Any) -> Spec:
@@ -53,8 +55,9 @@ def chance(field: str, title: str | None) -> Spec:
 def whole(field: str, title: str, first: int, last: int) -> Spec:
     """An axis of whole numbers; logarithmic when it is long."""
     last = max(last, first + 1)
-    scale: Spec = {"domain": [first, last], "nice": False, "zero": False}
+    scale: Spec = {"domain": [first, last], "nice": False}
     if last - first < 24:
+        scale["zero"] = False
         ticks = list(range(first, last + 1, 1 if last - first < 13 else 2))
     else:
         scale["type"] = "log"
@@ -78,6 +81,13 @@ def colours(field: str, palette: Mapping[str, str]) -> Spec:
             "symbolOpacity": 1,
             "symbolType": "circle",
         },
+    )
+
+
+def shortened(name: str, length: int) -> str:
+    """Cut from the middle, since versions of a model differ at the end of the name."""
+    return (
+        name if len(name) <= length else f"{name[: length // 3]}…{name[length // 3 + 1 - length :]}"
     )
 
 

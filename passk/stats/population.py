@@ -1,5 +1,6 @@
 """A Beta population of task pass rates, with both of its limits."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -53,13 +54,17 @@ class Population:
         """The population with this icc whose curve has this value at k."""
         if value in (0, 1):
             return Population(value, self.icc)
-        low, high = 0.0, 1.0
-        for _halving in range(50):
-            middle = Population((low + high) / 2, self.icc)
-            low, high = (
-                (middle.mean, high) if middle.curve(k, metric) < value else (low, middle.mean)
+        mean = _bisect(lambda mean: Population(mean, self.icc).chance(k, metric) < value)
+        return Population(mean, self.icc)
+
+    def matching(self, k: int, value: float, metric: Metric = "pass_hat_k") -> "Population":
+        """The nearest population with this value at k: the spread gives way, then the mean."""
+        icc, rises = self.icc, metric == "pass_hat_k"
+        if k > 1 and 0 < self.mean < 1:
+            icc = _bisect(
+                lambda icc: (Population(self.mean, icc).chance(k, metric) < value) == rises
             )
-        return middle
+        return Population(self.mean, round(icc, 9)).through(k, value, metric)
 
     def pmf(self, n: int) -> Floats:
         """The chance of each c = 0..n, for a task drawn from the population."""
@@ -72,6 +77,14 @@ class Population:
             alpha, beta = self.shape
             log = betaln(alpha + c, beta + n - c) - betaln(alpha, beta)
         return np.asarray(np.exp(log + log_choose(n, c)))
+
+
+def _bisect(too_low: Callable[[float], bool]) -> float:
+    low, high = 0.0, 1.0
+    for _halving in range(50):
+        middle = (low + high) / 2
+        low, high = (middle, high) if too_low(middle) else (low, middle)
+    return middle
 
 
 def log_choose(n: int | Ints, c: Ints) -> Floats:

@@ -6,9 +6,13 @@ import io
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from passk.spreadsheet import as_text
 from passk.text.escape import markdown, printable
+
+if TYPE_CHECKING:
+    from rich.text import Text
 
 WIDTH = 80
 
@@ -82,16 +86,37 @@ def _html(text: str) -> str:
     return html.escape(printable(text))
 
 
+def _widths(header: "list[Text]", rows: "list[list[Text]]") -> list[int]:
+    """Headings wrap first, then the longest cells; a word is split only if nothing else fits."""
+    columns = list(zip(header, *rows, strict=True))
+    widths = [max(1, *(cell.cell_len for cell in column)) for column in columns]
+    words = [max(word.cell_len for cell in cells for word in cell.split(" ")) for cells in columns]
+    bodies = [
+        max([word, *(cell.cell_len for cell in cells[1:])])
+        for word, cells in zip(words, columns, strict=True)
+    ]
+    usual = [
+        max(word, sorted(cell.cell_len for cell in cells)[len(cells) * 3 // 4])
+        for word, cells in zip(words, columns, strict=True)
+    ]
+    for floors in (bodies, usual, words, [1] * len(columns)):
+        for _character in range(sum(widths) + 2 * (len(widths) - 1) - WIDTH):
+            slack, column = max((w - floors[i], i) for i, w in enumerate(widths))
+            widths[column] -= slack > 0
+    return widths
+
+
 def _text_table(table: Table) -> str:
     # Imported here: JSON output, which scripts ask for, should not wait for Rich.
     from rich import box, console, text
     from rich.table import Table as RichTable
 
+    header, *rows = ([text.Text(printable(c)) for c in row] for row in (table.columns, *table.rows))
     grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for column in table.columns:
-        grid.add_column(text.Text(printable(column)), overflow="fold")
-    for cells in table.rows:
-        grid.add_row(*(text.Text(printable(cell)) for cell in cells))
+    for name, width in zip(header, _widths(header, rows), strict=True):
+        grid.add_column(name, overflow="fold", width=width)
+    for cells in rows:
+        grid.add_row(*cells)
     out = io.StringIO()
     console.Console(file=out, width=WIDTH, color_system=None, force_jupyter=False).print(grid)
     return "\n".join(line.rstrip() for line in out.getvalue().replace("─", "-").splitlines())

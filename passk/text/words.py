@@ -78,6 +78,12 @@ def amount(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
+def roughly(number: float) -> int:
+    """Rounded up to two significant digits."""
+    step: int = 10 ** max(len(str(int(number))) - 2, 0)
+    return math.ceil(number / step) * step
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

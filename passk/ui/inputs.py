@@ -57,6 +57,7 @@ def metric(*, key: str) -> Metric:
         default=METRICS[0],
         required=True,
         format_func=metric_name,
+        wrap=True,
         key=key,
         bind="query-params",
     )

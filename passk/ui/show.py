@@ -50,29 +50,33 @@ def notes(*runs: Run) -> None:
 
 def chart(figure: Chart, alternative: str, *, name: str, caption: str = "") -> None:
     """`alternative` is read out in its place. An exported image carries it and the caption."""
-    st.vega_lite_chart(figure.to_dict(validate=False), width="stretch", alt=printable(alternative))
     title = f"{alternative} {caption}"
-    with st.container(horizontal=True, horizontal_alignment="right", gap="small"):
-        download("PNG", f"{name}.png", lambda: export.to_png(figure, caption=title))
-        download("SVG", f"{name}.svg", lambda: export.to_svg(figure, caption=title))
+    with st.container(gap=None):
+        st.vega_lite_chart(
+            figure.to_dict(validate=False), width="stretch", alt=printable(alternative)
+        )
+        with st.container(horizontal=True, horizontal_alignment="right"):
+            download("PNG", f"{name}.png", lambda: export.to_png(figure, caption=title))
+            download("SVG", f"{name}.svg", lambda: export.to_svg(figure, caption=title))
 
 
 def table(cells: Table, *, name: str, csv: Callable[[], str] | None = None) -> None:
     """`csv` gives the download with unrounded numbers; by default it holds the cells shown."""
     about = name.replace("-", " ").capitalize()
-    if len(cells.rows) > _ROWS_AS_TEXT:
-        st.dataframe(pd.DataFrame(cells.records()), hide_index=True, alt=about)
-    else:
-        rows = [list(map(markdown, row)) for row in cells.rows]
-        st.table(
-            pd.DataFrame(rows, columns=list(map(markdown, cells.columns))),
-            border="horizontal",
-            hide_index=True,
-            height=560 if len(rows) > _ROWS_SHOWN else "content",
-            alt=about,
-        )
-    with st.container(horizontal=True, horizontal_alignment="right"):
-        download("CSV", f"{name}.csv", csv or cells.to_csv)
+    with st.container(gap=None):
+        if len(cells.rows) > _ROWS_AS_TEXT:
+            st.dataframe(pd.DataFrame(cells.records()), hide_index=True, alt=about)
+        else:
+            rows = [list(map(markdown, row)) for row in cells.rows]
+            st.table(
+                pd.DataFrame(rows, columns=list(map(markdown, cells.columns))),
+                border="horizontal",
+                hide_index=True,
+                height=560 if len(rows) > _ROWS_SHOWN else "content",
+                alt=about,
+            )
+        with st.container(horizontal=True, horizontal_alignment="right"):
+            download("CSV", f"{name}.csv", csv or cells.to_csv)
 
 
 def download(label: str, file: str, content: Callable[[], str | bytes]) -> None:
@@ -85,6 +89,7 @@ def download(label: str, file: str, content: Callable[[], str | bytes]) -> None:
         type="tertiary",
         icon=":material/download:",
         on_click="ignore",
+        size="small",
     )
 
 

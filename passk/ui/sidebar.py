@@ -102,7 +102,8 @@ def _run(runs: Sequence[Run]) -> Run:
         choices |= {run.label: [run] for run in own}
         if len(own) > 1:
             choices[f"{model} on all {len(own)} benchmarks"] = own
-    return pooled(choices[st.selectbox("Run", choices, key="run", bind="query-params")])
+    first = next((i for i, own in enumerate(choices.values()) if own[0].counts.max_n > 1), 0)
+    return pooled(choices[st.selectbox("Run", choices, first, key="run", bind="query-params")])
 
 
 def _k() -> int:

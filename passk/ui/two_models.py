@@ -5,7 +5,7 @@ import streamlit as st
 from passk.analysis.comparison import Comparison, compare
 from passk.analysis.estimate import chart_ks
 from passk.analysis.pairing import Pairing, pair
-from passk.analysis.selection import model_names, one_model
+from passk.analysis.selection import in_given_order, model_names, one_model
 from passk.analysis.task_changes import LISTED, TaskChanges, task_changes
 from passk.charts import comparison as charts
 from passk.stats.counts import METRICS
@@ -16,9 +16,10 @@ from passk.ui.view import View
 
 def show_comparison(view: View) -> None:
     runs, names = view.data.runs, model_names(view.data.runs)
+    before, after = (names.index(name) for name in in_given_order(runs, view.data.files)[:2])
     with inputs.row():
-        baseline = st.selectbox("Baseline", names, key="baseline", bind="query-params")
-        candidate = st.selectbox("Candidate", names, 1, key="candidate", bind="query-params")
+        baseline = st.selectbox("Baseline", names, before, key="baseline", bind="query-params")
+        candidate = st.selectbox("Candidate", names, after, key="candidate", bind="query-params")
         benchmark = inputs.benchmark(runs)
     st.session_state.compared = baseline, candidate, benchmark
     if baseline == candidate:
@@ -72,13 +73,12 @@ def _tasks(changes: TaskChanges, pairing: Pairing) -> None:
     caption = f"Baseline {changes.baseline}, candidate {changes.candidate}."
     show.chart(charts.task_rates(changes), changes.answer, name="task-rates", caption=caption)
     show.aside("Tasks below the line got worse. A larger dot holds more tasks.")
-    sides = {"Worse": changes.worse, "Better": changes.better}
-    for column, (heading, listed) in zip(st.columns(2, gap="medium"), sides.items(), strict=True):
+    for way, listed in (("worse", changes.worse), ("better", changes.better)):
         if listed:
-            with column:
-                st.markdown(f"**{heading}**" + f", the {LISTED} clearest" * (len(listed) == LISTED))
-                show.table(
-                    changes.table(listed),
-                    name=f"tasks-{heading.lower()}",
-                    csv=lambda: task_changes(pairing, listed=None).to_csv(),
-                )
+            cut = f", the {LISTED} clearest" * (len(listed) == LISTED)
+            st.markdown(f"**Tasks that got {way}**{cut}")
+            show.table(
+                changes.table(listed),
+                name=f"tasks-{way}",
+                csv=lambda: task_changes(pairing, listed=None).to_csv(),
+            )

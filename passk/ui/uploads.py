@@ -15,10 +15,11 @@ class Uploads:
     def __init__(self) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="passk-upload-")
         self.root = Path(self._folder.name).resolve()
+        self._names: dict[str, None] = {}
 
     def entries(self) -> list[Path]:
-        """The files and folders as they were uploaded."""
-        return sorted(self.root.iterdir())
+        """The files and folders in the order that they were uploaded."""
+        return [self.root / name for name in self._names]
 
     def adding(self, files: Iterable[tuple[str, IO[bytes]]]) -> "Uploads":
         """A name that is taken goes into a numbered folder, so that nothing is overwritten."""
@@ -35,10 +36,12 @@ class Uploads:
             target.parent.mkdir(parents=True, exist_ok=True)
             with target.open("xb") as file:
                 shutil.copyfileobj(content, file)
+            new._names[target.relative_to(new.root).parts[0]] = None
         return new
 
     def without(self, entry: str | None) -> "Uploads":
         new = Uploads()
+        new._names = {name: None for name in self._names if name != entry}
         shutil.copytree(
             self.root,
             new.root,
