@@ -15,7 +15,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 PASSK = (sys.executable, "-m", "passk")
 _OFFLINE = ("--disable-background-networking", "--disable-component-update", "--disable-quic")
-_DRAWN = """() => document.querySelector('[data-test-script-state=notRunning]')
+DRAWN = """() => document.querySelector('[data-test-script-state=notRunning]')
     && document.querySelector('[data-testid=stMain] h4, [data-testid=stAlert]')
     && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
     && [...document.querySelectorAll('[data-testid=stVegaLiteChart]')]
@@ -62,7 +62,7 @@ def serving(
 
 def drawn(page: Page) -> Page:
     """Wait until the script has run and every chart is on screen."""
-    page.wait_for_function(_DRAWN, timeout=120_000)
+    page.wait_for_function(DRAWN, timeout=120_000)
     return page
 
 

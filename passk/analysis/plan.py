@@ -35,6 +35,7 @@ class Size:
 @dataclass(frozen=True, kw_only=True)
 class Plan(Result):
     premise: Premise
+    scope: Scope
     basis: Basis = "model"
     pass_hat_k: float
     pass_at_k: float
@@ -129,7 +130,7 @@ class Plan(Result):
                 "tasks": size.tasks,
                 "trials": size.trials,
                 **vars(size.relative_margin),
-                "basis": "model",
+                "basis": self.basis,
             }
             for size in self.grid
         ]
@@ -162,6 +163,7 @@ def plan(given: Premise, *, tasks: int | None = None, trials: int | None = None)
     tasks_win = given.scope == "population" and more_tasks <= more_trials
     return Plan(
         premise=given,
+        scope=given.scope,
         pass_hat_k=population.chance(k, "pass_hat_k"),
         pass_at_k=population.chance(k, "pass_at_k"),
         recommended_trials=TRIALS_PER_K * k,

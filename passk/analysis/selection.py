@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from pathlib import Path
 
 import numpy as np
 
 from passk.errors import PasskError
-from passk.records import FileReport, Note, Run
+from passk.records import Note, Run
 from passk.stats.counts import Floats, Ints
 
 TaskKey = tuple[str, str]
@@ -18,12 +19,13 @@ def model_names(runs: Sequence[Run]) -> list[str]:
     return list(dict.fromkeys(run.model for run in runs))
 
 
-def in_given_order(runs: Sequence[Run], files: Sequence[FileReport]) -> list[str]:
-    """The models in the order of their files; those with one trial per task come last."""
-    place = {file.name: i for i, file in enumerate(files)}
+def in_given_order(runs: Sequence[Run], given: Sequence[Path]) -> list[str]:
+    """The models in the order of their paths; those with one trial per task come last."""
+    place = {path.name: i for i, path in enumerate(given)}
 
     def key(run: Run) -> tuple[bool, int]:
-        return run.counts.max_n == 1, min((place.get(file, 0) for file in run.files), default=0)
+        first = min((place.get(file.split("/")[0], 0) for file in run.files), default=0)
+        return run.counts.max_n == 1, first
 
     return model_names(sorted(runs, key=key))
 

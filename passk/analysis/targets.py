@@ -8,7 +8,7 @@ from passk.stats.heterogeneity import heterogeneity
 from passk.stats.intervals import flawless_needed
 from passk.stats.planning import settle_target
 from passk.stats.population import Population
-from passk.text.words import count, exact_percent
+from passk.text.words import count, exact_percent, roughly
 
 Verdict = Literal["met", "missed", "inconclusive"]
 
@@ -39,12 +39,14 @@ def what_settles(
             metric=metric,
             scope=scope,
         )
-        said.append(
-            f"If the estimate holds, about {count(size[0], 'task')} with "
-            f"{count(size[1], 'trial')} each would settle it (model-based)."
-            if size
-            else "The estimate is so near the target that no practical run would settle it."
-        )
+        if size:
+            tasks = size[0] if size[0] < 1000 or scope == "suite" else roughly(size[0])
+            said.append(
+                f"If the estimate holds, about {count(tasks, 'task')} with "
+                f"{count(size[1], 'trial')} each would settle it (model-based)."
+            )
+        else:
+            said.append("The estimate is so near the target that no practical run would settle it.")
     if scope == "population" and counts.tasks < (needed := flawless_needed(floor)):
         said.append(
             f"For tasks like these, showing {exact_percent(floor)} takes at least {needed:,} "

@@ -44,17 +44,15 @@ def calculation(result: Calculation) -> alt.LayerChart:
 def user_risk(result: UserRisk) -> alt.LayerChart:
     same = [estimated(use.repeats, use.failure, use.basis) for use in result.same_task_curve]
     varied = [estimated(use.tasks, use.failure, use.basis) for use in result.different_tasks_curve]
+    series = [
+        Series("The same task every time", style.BLUE, same),
+        Series("A different task every time", style.GREY, varied),
+    ]
+    if result.target is not None:
+        limit = [exact(mark.x, 1 - result.target, "measured") for mark in (same[0], same[-1])]
+        series.append(Series("Target: stay below", style.RED, limit, overlay=True))
     y = style.chance("value", "Chance of at least one failure")
-    return band_chart(
-        [
-            Series("The same task every time", style.BLUE, same),
-            Series("A different task every time", style.GREY, varied),
-        ],
-        x_title="Uses per month",
-        y=y,
-        chosen=result.repeats,
-        extra=[] if result.target is None else _limit(1 - result.target, y),
-    )
+    return band_chart(series, x_title="Uses per month", y=y, chosen=result.repeats)
 
 
 def safety(result: Safety) -> alt.LayerChart:
@@ -97,12 +95,3 @@ def _keyed(chart: alt.LayerChart, key: str) -> alt.LayerChart:
         "color": style.GREY,
     }
     return chart
-
-
-def _limit(value: float, y: style.Spec) -> list[alt.Chart]:
-    rows = [{"value": value}]
-    label = {"type": "text", "text": "target: stay below", "align": "right", "dy": -8, "dx": -4}
-    return [
-        style.layer(rows, {"type": "rule", "color": style.RED}, y=y),
-        style.layer(rows, {**label, "color": style.RED}, y=y, x={"value": "width"}),
-    ]

@@ -44,6 +44,8 @@ class Source:
 EXAMPLE = Source((APP_FOLDER / "data" / "example.csv",), ReadOptions())
 
 _lock = threading.Lock()
+_readers = threading.BoundedSemaphore(3)
+"""Reading is what takes memory, so only a few visitors' files are read at once."""
 _sources: TTLCache[str, Source] = TTLCache(_MOST_SOURCES, IDLE_HOURS * 3600)
 _datasets: TTLCache[Source, Dataset] = TTLCache(_MOST_IN_MEMORY, IDLE_HOURS * 3600)
 
@@ -89,7 +91,8 @@ def load(source: Source, progress: Callable[[float, str], None] | None = None) -
             dataset = _datasets.get(source)
         if dataset is None:
             root = source.uploads.root if source.uploads else None
-            dataset = read_paths(source.inputs, source.options, root=root, progress=progress)
+            with _readers:
+                dataset = read_paths(source.inputs, source.options, root=root, progress=progress)
         with _lock:
             _datasets[source] = dataset
     return dataset

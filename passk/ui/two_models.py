@@ -16,7 +16,7 @@ from passk.ui.view import View
 
 def show_comparison(view: View) -> None:
     runs, names = view.data.runs, model_names(view.data.runs)
-    before, after = (names.index(name) for name in in_given_order(runs, view.data.files)[:2])
+    before, after = (names.index(name) for name in in_given_order(runs, view.source.inputs)[:2])
     with inputs.row():
         baseline = st.selectbox("Baseline", names, before, key="baseline", bind="query-params")
         candidate = st.selectbox("Candidate", names, after, key="candidate", bind="query-params")
