@@ -18,7 +18,7 @@ fits = can_fit(view.run)
 with st.expander("Assumptions", expanded=not fits):
     metric = inputs.metric(key="plan_for")
     with inputs.row():
-        tasks = st.number_input("Tasks", 1, 10**7, None, placeholder="As loaded", width=210)
+        tasks = st.number_input("Tasks", 1, 10**7, None, placeholder="As loaded, or 100", width=210)
         trials = st.number_input(
             "Trials per task", view.k, 3 * MAX_K, None, placeholder="3k", width=210
         )
@@ -32,7 +32,9 @@ with st.expander("Assumptions", expanded=not fits):
     if not fits:
         show.aside("This run cannot show how uneven its tasks are, so the plan assumes a Beta.")
 
-given = premise(view.run, view.k, beta=beta, metric=metric, scope=view.scope)
+given = premise(
+    None if assumed and fits else view.run, view.k, beta=beta, metric=metric, scope=view.scope
+)
 result = plan(given, tasks=tasks, trials=trials)
 with top:
     show.answer(result.answer)
@@ -46,8 +48,9 @@ with body:
     if tab == "What it buys":
         show.table(result.table(), name="plan")
         about = f"The margin for {SCOPE[view.scope]}, as trials and tasks grow."
-        show.chart(planning.precision(result), about, name="precision", caption=result.method)
-        show.aside(about)
+        if result.relative_margin.new_tasks is not None:
+            show.chart(planning.precision(result), about, name="precision", caption=result.method)
+            show.aside(about)
     elif tab == "Get a verdict":
         target = inputs.share("Reliability target", 0.95, key="target")
         show.say(to_settle(given, target, tasks=result.tasks, trials=result.trials).answer)

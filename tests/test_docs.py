@@ -42,7 +42,10 @@ def test_the_documented_ci_step_passes_an_unchanged_agent(tmp_path):
         shutil.copy("data/template.csv", f"evals/{name}.csv")
     (step,) = blocks("yaml")
     done = CliRunner().invoke(app, shlex.split(re.search("passk (gate.*)>>", step, re.S)[1]))
-    assert (done.exit_code, done.stdout.split()[0]) == (0, "Inconclusive:")
+    assert (done.exit_code, done.stdout.splitlines()[0]) == (
+        0,
+        "### Reliability gate: inconclusive",
+    )
 
 
 def test_the_python_examples_run(tmp_path):

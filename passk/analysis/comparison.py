@@ -14,6 +14,7 @@ from passk.stats.difference import data_factor, z_from_margin, z_score
 from passk.text.blocks import Block, Record, Table
 from passk.text.words import (
     BASIS,
+    SCOPE,
     count,
     flag,
     metric_name,
@@ -93,7 +94,7 @@ class Comparison(Result):
         point = self.headline
         return Table(
             [
-                f"At k = {point.k:,}",
+                f"For {SCOPE[self.scope]}",
                 *(metric_name(metric, point.k) for metric in METRICS),
                 f"Monthly failure chance, one task {times(point.k)}",
             ],

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from passk.analysis.estimate import Point, known, points_at, scope_at
+from passk.analysis.estimate import Point, known, points_at
 from passk.analysis.pairing import Pairing
 from passk.stats.counts import METRICS, Basis, Floats, Metric, Scope
 from passk.stats.curves import curve
@@ -66,9 +66,7 @@ def differences(pairing: Pairing, ks: Sequence[int], scope: Scope) -> tuple[Diff
     points_ = []
     for k, every, some, before, after in zip(ks, *columns, *sides, strict=True):
         basis: Basis = "measured" if k <= pairs.min_n else "model"
-        points_.append(
-            DifferencePoint(k, basis, scope_at(basis, scope), every, some, before, after)
-        )
+        points_.append(DifferencePoint(k, basis, scope, every, some, before, after))
     return tuple(points_)
 
 

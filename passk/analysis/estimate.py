@@ -99,15 +99,7 @@ def estimates(counts: Counts, ks: Sequence[int], metric: Metric, scope: Scope) -
 
 def points_at(counts: Counts, ks: Sequence[int], scope: Scope) -> tuple[Point, ...]:
     both = zip(ks, *(estimates(counts, ks, metric, scope) for metric in METRICS), strict=True)
-    return tuple(
-        Point(k, counts.basis(k), scope_at(counts.basis(k), scope), every, some)
-        for k, every, some in both
-    )
-
-
-def scope_at(basis: Basis, scope: Scope) -> Scope:
-    """A forecast speaks of tasks like these, whichever scope was asked for."""
-    return scope if basis == "measured" else "population"
+    return tuple(Point(k, counts.basis(k), scope, every, some) for k, every, some in both)
 
 
 def ks_up_to(last: int, *, including: Iterable[int] = ()) -> list[int]:

@@ -38,6 +38,9 @@ class Gate(Result):
     def blocks(self) -> list[Block]:
         return [self.answer]
 
+    def to_markdown(self) -> str:
+        return f"### Reliability gate: {self.verdict}\n\n{super().to_markdown()}"
+
     def records(self) -> list[Record]:
         names = "metric", "k", "floor", "verdict", "basis", "scope"
         return [{**{name: getattr(self, name) for name in names}, **self.estimate.record("value")}]

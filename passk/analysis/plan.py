@@ -148,6 +148,8 @@ def plan(given: Premise, *, tasks: int | None = None, trials: int | None = None)
         )
 
     def margins(tasks: int, trials: int) -> Margins:
+        if given.value in (0, 1):  # No trial has varied, which does not make the margin 0.
+            return Margins(None, None)
         return Margins(
             relative_margin(population, k, tasks, trials, metric=metric, scope="suite"),
             relative_margin(population, k, tasks, trials, metric=metric, scope="population"),

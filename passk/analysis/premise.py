@@ -28,8 +28,7 @@ class Premise:
 
 def can_fit(run: Run) -> bool:
     """Whether the run shows how uneven its tasks are."""
-    found = heterogeneity(run.counts)
-    return found is not None and found.icc is not None
+    return heterogeneity(run.counts) is not None
 
 
 def premise(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from passk.analysis.estimate import Estimate, estimates, ks_up_to, scope_at
+from passk.analysis.estimate import Estimate, estimates, ks_up_to
 from passk.analysis.result import Result
 from passk.analysis.targets import Verdict, judge, what_settles
 from passk.limits import MAX_K
@@ -99,7 +99,7 @@ class UserRisk(Result):
                 **use.failure.record("failure"),
                 **_among(use.failure, self.users).record("affected_users"),
                 "basis": use.basis,
-                "scope": scope_at(use.basis, self.scope),
+                "scope": self.scope,
             }
             for use in self.usages
         ]

@@ -58,7 +58,7 @@ def whole(field: str, title: str, first: int, last: int) -> Spec:
     scale: Spec = {"domain": [first, last], "nice": False}
     if last - first < 24:
         scale["zero"] = False
-        ticks = list(range(first, last + 1, 1 if last - first < 13 else 2))
+        ticks = [k for k in range(first, last + 1) if last - first < 13 or k % 2 == 0]
     else:
         scale["type"] = "log"
         base = 2 if last <= 256 * first else 10

@@ -15,7 +15,7 @@ def curve(
 ) -> Band:
     """The mean over tasks of the chance that all (or any) of k attempts pass, at 95%.
 
-    `scope` applies to measured k. A forecast always speaks of tasks like these.
+    A forecast's band allows for the luck of the tasks in either scope, so it errs wide for a suite.
     """
     k = np.atleast_1d(np.asarray(ks, np.int64))
     side = counts if metric == "pass_hat_k" else counts.failures()
@@ -44,4 +44,7 @@ def _all_pass(counts: Counts, ks: Ints, scope: Scope) -> Band:
         band[:, measured] = mean_band(values, counts.weight)
     if not measured.all():
         band[:, ~measured] = forecast(counts, ks[~measured])
+        if scope == "suite":  # pass^k cannot rise with k.
+            last = suite_band(counts, np.array([counts.min_n]))
+            band[1:, ~measured] = np.minimum(band[1:, ~measured], last[1:])
     return Band(*np.clip(band, 0, 1))

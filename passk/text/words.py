@@ -36,8 +36,7 @@ def flag(basis: "Basis") -> str:
 
 
 def scope_line(scope: "Scope") -> str:
-    line = f"Ranges are 95% intervals for {SCOPE[scope]}"
-    return f"{line}; model-based ones, for tasks like these." if scope == "suite" else f"{line}."
+    return f"Ranges are 95% intervals for {SCOPE[scope]}."
 
 
 def percent(value: float | None) -> str:

@@ -25,7 +25,7 @@ def show(view: View, *, offer_columns: bool) -> None:
         if offer_columns and (needed := next(unknown, None)):
             reading_options.pick_columns(needed, view.source.options)
     if view.simulated:
-        st.caption(
-            ":orange-badge[Simulated example] Three support agents, each passing 60% of single "
-            "attempts. Upload your own results in the sidebar."
+        st.markdown(
+            ":orange-badge[Simulated example] :small[Three support agents, each passing 60% of "
+            "single attempts. Upload your own results in the sidebar.]"
         )

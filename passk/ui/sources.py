@@ -80,7 +80,8 @@ def delete(token: str) -> None:
         last = _sources.get(token)
         for each in (*last.earlier, token) if last else ():
             if (source := _sources.pop(each, None)) and source.uploads:
-                _datasets.pop(source, None)
+                for same in [other for other in _datasets if other.uploads is source.uploads]:
+                    _datasets.pop(same).close()
                 source.uploads.delete()
 
 
@@ -100,7 +101,8 @@ def load(source: Source, progress: Callable[[float, str], None] | None = None) -
 
 def refresh(source: Source) -> None:
     with _lock:
-        _datasets.pop(source, None)
+        for same in [other for other in _datasets if other.inputs == source.inputs]:
+            _datasets.pop(same, None)
 
 
 @asynccontextmanager

@@ -144,6 +144,12 @@ def test_a_plan_starts_from_the_estimate_and_spends_the_budget(file):
     assert bought.without_new_tasks.trials == 44
 
 
+def test_a_flawless_run_is_not_promised_a_margin_of_zero(file):
+    plan = passk.plan(write_counts(file, a=(4, [4] * 50)), k=4, target=0.95)
+    assert plan.relative_margin.new_tasks is None
+    assert plan.sizings[0].tasks == 72
+
+
 def test_the_curves_of_deepscaler_cross(shared):
     folder = shared / "real/tables/deepscaler"
     result = passk.compare(folder, baseline="base", candidate="rl")

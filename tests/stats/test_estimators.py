@@ -62,7 +62,7 @@ def test_curves_are_monotone_ordered_and_inside_their_bands(rows, scope):
     rate = np.mean([c / n for n, c in rows])
     assert every.value[0] == pytest.approx(rate) == some.value[0]
     for band, direction in ((every, -1), (some, 1)):
-        assert not (direction * np.diff(band.value) < -1e-9).any()
+        assert not (direction * np.diff(band) < -1e-9).any()
         assert not (direction * (band.value - rate) < -1e-9).any()
         assert ((band.low >= 0) & (band.low < band.high) & (band.high <= 1)).all()
         assert not ((band.value < band.low) | (band.value > band.high)).any()
