@@ -1,6 +1,7 @@
 """Quoting for DuckDB. Text from a file or a user enters SQL only through here."""
 
 import glob
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -25,5 +26,13 @@ def file_literal(path: Path) -> str:
 
 
 def name(cell: str) -> str:
-    """A cell as a name: never null, with no spaces around it and no formula guard."""
-    return f"regexp_replace(trim(coalesce({cell}, '')), {literal(GUARDED)}, '\\1')"
+    """A cell as a name: never null, with no padding or formula guard, and one Unicode spelling."""
+    plain = f"nfc_normalize(translate(coalesce({cell}, ''), chr(160) || chr(0), ' '))"
+    return f"regexp_replace(trim({plain}), {literal(GUARDED)}, '\\1')"
+
+
+def is_named(cell: str, wanted: str) -> str:
+    """`name(cell) = wanted`, with a cheap test first, since this runs on every row."""
+    fragment = max(re.findall(r"[!-~]*", wanted), key=len)
+    present = f"contains(coalesce({cell}, ''), {literal(fragment)})"
+    return f"if({present}, {name(cell)} = {literal(wanted)}, false)"

@@ -3,10 +3,6 @@
 from collections.abc import Iterable
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def listed(items: Iterable[str], most: int = 4, last: str = "and") -> str:
     """Join the distinct items as in "a, b and 7 more"."""
     names = list(dict.fromkeys(items))

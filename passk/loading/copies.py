@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from passk.loading.ledger import Ledger
+from passk.loading.ledger import Ledger, Part
 from passk.readers.inputs import InputFile
+from passk.readers.tables.partitions import partitions, parts_folder
 
 _HEAD_BYTES = 4096
 _CHUNK_BYTES = 1024**2
@@ -15,7 +16,18 @@ _CLOSERS = b"] \t\r\n"
 
 
 def find_copies(files: Sequence[InputFile]) -> dict[InputFile, InputFile]:
-    """Each file whose bytes begin another, and the longest such other file."""
+    """Each file whose bytes begin another, and the longest such other file.
+
+    Two parts of a table may be equal by chance, as may the files of two partitions.
+    """
+    groups = defaultdict(list)
+    for file in files:
+        part_name = file.location.name if parts_folder(file) else None
+        groups[part_name, tuple(partitions(file).items())].append(file)
+    return {copy: kept for group in groups.values() for copy, kept in _copies(group).items()}
+
+
+def _copies(files: Sequence[InputFile]) -> dict[InputFile, InputFile]:
     if len(files) < 2:
         return {}
     ends = {file: _head_and_length(file) for file in files}
@@ -62,24 +74,32 @@ def _begins(file: InputFile, other: InputFile, length: int) -> bool:
 
 
 def drop_exports(ledger: Ledger) -> None:
-    """Count once what was saved twice under one name, as CSV and Parquet or on two sheets."""
-    groups = defaultdict(list)
-    for part in ledger.parts:
-        if part.rescans and len(part.files) == 1:
-            stem = part.files[0].location.with_suffix("")
-            groups[stem, part.system.model, part.benchmark].append(part)
-    for first, *others in groups.values():
-        for part in others:
-            file, a, b = part.files[0], first.tally, part.tally
-            sheets_of_two_models = file is first.files[0] and not part.system.model
-            pairs = ((a.tasks, b.tasks), (a.trials, b.trials), (a.passes, b.passes))
-            if not sheets_of_two_models and all(np.array_equal(*pair) for pair in pairs):
-                report, trials = ledger.reports[file], int(b.trials.sum())
-                ledger.parts.remove(part)
-                ledger.amend(
-                    file,
-                    trials=report.trials - trials,
-                    errored=report.errored - int(b.errors.sum()),
-                    duplicated=report.duplicated + trials,
-                    reason=f"the same counts as in {first.files[0].name}",
-                )
+    """Count once what was saved twice: under one name in two formats, or as trials and counts."""
+    groups: dict[tuple[object, ...], list[Part]] = defaultdict(list)
+    for part in sorted(ledger.parts, key=lambda part: part.kind == "counts"):
+        tally = part.tally
+        alike = groups[
+            part.system.model, part.benchmark, tally.trials.tobytes(), tally.passes.tobytes()
+        ]
+        original = next((other for other in alike if _is_export(part, other)), None)
+        if original is None:
+            alike.append(part)
+            continue
+        report, trials = ledger.reports[part.files[0]], int(tally.trials.sum())
+        ledger.parts.remove(part)
+        ledger.amend(
+            part.files[0],
+            trials=report.trials - trials,
+            errored=report.errored - int(tally.errors.sum()),
+            duplicated=report.duplicated + trials,
+            reason=f"the same counts as in {original.shown}",
+        )
+
+
+def _is_export(part: Part, other: Part) -> bool:
+    if part.kind == "log" or not np.array_equal(part.tally.tasks, other.tally.tasks):
+        return False
+    if part.system.model and part.kind == "counts" != other.kind:
+        return True
+    one, two = part.files[0].location, other.files[0].location
+    return one.with_suffix("") == two.with_suffix("") and one != two

@@ -69,7 +69,7 @@ class Dataset:
         found: list[Trial] = []
         for part in self._parts.get((model, benchmark), ()):
             if len(found) < limit and task_id in part.tally.tasks:
-                self._workspace.require_unchanged(part.files if part.rescans else ())
+                self._workspace.require_unchanged(part.files if part.kind == "table" else ())
                 found += part.trials(task_id, limit - len(found))
         return found
 

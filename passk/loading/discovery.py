@@ -14,8 +14,9 @@ from passk.readers.harnesses.inspect_archive import holds_log
 from passk.readers.inputs import InputFile, Scratch
 from passk.readers.tables.workbook import is_workbook
 
-SUFFIXES = frozenset(
-    [".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".parquet", ".pq", ".xlsx", ".xlsm", ".xls", ".ods", ".eval", ".zip", ".gz"]
+SUFFIXES = (
+    *(".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".parquet", ".pq"),
+    *(".xlsx", ".xlsm", ".xls", ".ods", ".eval", ".zip", ".gz"),
 )
 GZIP_MAGIC = b"\x1f\x8b"
 MARKERS = ("_SUCCESS", "_started_", "_committed_", "_metadata", "_common_metadata")
@@ -62,7 +63,7 @@ class Discovery:
         """The file itself, or those packed in it."""
         allowance = self._allowance
         with self._ledger.reading(file):
-            if not file.chosen and (reason := _not_results(file.location)):
+            if not (file.chosen or depth) and (reason := _not_results(file.location)):
                 self._ledger.skip(file, reason)
                 return []
             if not file.path.exists():
@@ -157,4 +158,6 @@ def _not_results(location: PurePosixPath) -> str | None:
         return "a marker file"
     if name.startswith((".", "~$")) or name in WORK_FOLDERS:
         return "a hidden or temporary file"
-    return None if location.suffix.lower() in SUFFIXES else "not a type of file that holds results"
+    inner = location.with_suffix("").suffix if location.suffix.lower() == ".gz" else ""
+    known = (inner or location.suffix).lower() in SUFFIXES
+    return None if known else "not a type of file that holds results"

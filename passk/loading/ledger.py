@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import duckdb
 
@@ -38,8 +38,7 @@ class Part:
     files: tuple[InputFile, ...]
     trials: Callable[[str, int], list[Trial]]
     """Fetches at most so many of a task's trials."""
-    rescans: bool = False
-    """Whether that reads the files again."""
+    kind: Literal["log", "table", "counts"]
 
     @property
     def shown(self) -> str:

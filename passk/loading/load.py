@@ -125,11 +125,13 @@ def _unused_options(ledger: Ledger, options: ReadOptions) -> Iterator[str]:
     benchmarks = sorted({part.benchmark for part in ledger.parts})
     if options.benchmark is not None and options.benchmark not in benchmarks:
         named = listed(map(quoted, filter(None, benchmarks)), most=12) or "none"
-        yield f"No run is on the benchmark {quoted(options.benchmark)} (--benchmark). The input names {named}."
+        wanted = quoted(options.benchmark)
+        yield f"No run is on the benchmark {wanted} (--benchmark). The input names {named}."
 
 
 def _nothing_found(ledger: Ledger) -> str:
     if ledger.parts:
         return "No trial has a grade, so none is left once errors are excluded (--errors)."
     skipped = [f"{r.name} ({r.reason})" for r in ledger.reports.values() if r.status == "skipped"]
-    return f"No trials were found. {f'Skipped {listed(skipped)}.' if skipped else 'There are no files.'}"
+    why = f"Skipped {listed(skipped)}." if skipped else "There are no files."
+    return f"No trials were found. {why}"

@@ -16,9 +16,11 @@ from passk.readers.harnesses.log import Attempt, Log
 from passk.readers.inputs import InputFile
 from passk.records import Trial
 from passk.store import GRADED_ROW, Database, Rows, tally
-from passk.wording import counted, listed, quoted
+from passk.text import words
+from passk.wording import listed, quoted
 
 MAX_SLICES = 24
+RANDOM_ID_LENGTH = 22
 
 
 @dataclass(eq=False)
@@ -72,9 +74,12 @@ def _drop_repeats(entries: Sequence[Entry]) -> None:
     seen: set[tuple[object, ...]] = set()
     for entry in sorted(entries, key=lambda entry: entry.log.rank, reverse=True):
         for attempt in reversed(entry.log.attempts):
-            # Ids that were made up by hand may repeat between systems, so those are part of a key.
-            scope = (entry.format, entry.log.system.model, entry.log.benchmark, attempt.task)
-            keys: set[tuple[object, ...]] = {(*scope, uid) for uid in attempt.uids}
+            # A short id may be a mere counter, and then it repeats between systems.
+            system = (entry.log.system.model, entry.log.system.settings, entry.log.benchmark)
+            keys: set[tuple[object, ...]] = {
+                (entry.format, attempt.task, uid, len(uid) < RANDOM_ID_LENGTH and system)
+                for uid in attempt.uids
+            }
             if attempt.trial and not keys:
                 keys = {(entry, attempt.task, attempt.trial)}
             if seen.isdisjoint(keys):
@@ -91,8 +96,8 @@ def _report(ledger: Ledger, file: InputFile, entries: Sequence[Entry]) -> None:
     invalidated = sum(entry.invalidated for entry in entries)
     duplicated = sum(entry.duplicated for entry in entries)
     reasons = {
-        f"{counted(invalidated, 'invalidated trial')} left out": invalidated,
-        f"{counted(duplicated, 'trial')} counted from another record": duplicated,
+        f"{words.count(invalidated, 'invalidated trial')} left out": invalidated,
+        f"{words.count(duplicated, 'trial')} counted from another record": duplicated,
         "a cut-off last line left out": log.cut_off,
     }
     ledger.read(
@@ -160,12 +165,13 @@ def _compare_with_plans(ledger: Ledger, entries: Sequence[Entry]) -> None:
 def _parts(runs: Sequence[Sequence[Entry]], database: Database, target: Path) -> Iterable[Part]:
     usage = Counter(name for run in runs for e in run for a in e.kept for name in a.slices)
     slices = {name: f"trait{i}" for i, (name, _) in enumerate(usage.most_common(MAX_SLICES))}
-    columns = {"model": "VARCHAR", "task": "VARCHAR", "grade": "INT"}
+    columns = {"model": "VARCHAR", "task": "VARCHAR", "grade": "INT", "attempt": "INT"}
     columns |= {"cost": "DOUBLE", "duration": "DOUBLE"} | dict.fromkeys(slices.values(), "VARCHAR")
     with target.open("w", encoding="ascii") as out:
         for number, run in enumerate(runs):
-            for a in (attempt for entry in run for attempt in entry.kept):
-                row = (str(number), a.task, a.grade, a.cost, a.duration, *map(a.slices.get, slices))
+            for i, a in enumerate(attempt for entry in run for attempt in entry.kept):
+                row: tuple[object, ...] = (str(number), a.task, a.grade, i, a.cost, a.duration)
+                row += tuple(map(a.slices.get, slices))
                 out.write(json.dumps(dict(zip(columns, row, strict=True))) + "\n")
     query = (
         f"SELECT *, '' AS benchmark FROM read_json({sql.file_literal(target)}, columns = {columns},"
@@ -182,20 +188,25 @@ def _parts(runs: Sequence[Sequence[Entry]], database: Database, target: Path) ->
             tally=found,
             slices=slices,
             files=tuple(dict.fromkeys(entry.file for entry in run)),
-            trials=partial(_trials, run),
+            trials=partial(_trials, database, f"({query}) WHERE model = '{found.model}'", run),
+            kind="log",
         )
 
 
-def _trials(run: Sequence[Entry], task: str, limit: int) -> list[Trial]:
+def _trials(
+    database: Database, rows: str, run: Sequence[Entry], task: str, limit: int
+) -> list[Trial]:
+    kept = [(entry.file, attempt) for entry in run for attempt in entry.kept]
+    found = database.rows(
+        f"SELECT attempt FROM {rows} AND {sql.is_named('task', task)} LIMIT {limit}"
+    )
     return [
         Trial(
             outcome=attempt.grade.outcome,
             trial=attempt.trial or None,
             message=attempt.message or None,
-            file=entry.file.name,
+            file=file.name,
             place=attempt.place,
         )
-        for entry in run
-        for attempt in entry.kept
-        if attempt.task == task
-    ][:limit]
+        for file, attempt in (kept[i] for (i,) in found)
+    ]

@@ -9,7 +9,8 @@ import numpy as np
 from passk.loading.ledger import Ledger, Part
 from passk.records import Note, Run
 from passk.stats.counts import Ints
-from passk.wording import counted, listed
+from passk.text import words
+from passk.wording import listed
 
 Pooled = Mapping[Run, Sequence[Part]]
 MOST_NOTES = 3
@@ -40,7 +41,7 @@ def _few(found: Sequence[Note]) -> list[Note]:
     """The notes, worst first; or if they are many, the worst on behalf of all."""
     if len(found) <= MOST_NOTES:
         return list(found)
-    message = f"{found[0].message.rstrip('.')} (and likewise in {len(found) - 1:,} more)."
+    message = f"{found[0].message.rstrip('.')}; {len(found) - 1:,} more have a note like this."
     notable = [note for note in found if note.headline] or found
     models = tuple(dict.fromkeys(model for note in notable for model in note.models))
     return [replace(found[0], message=message, headline=notable[0].headline, models=models)]
@@ -50,49 +51,40 @@ def _pass_at_1(passes: Ints, n: Ints) -> float:
     return float(np.mean(passes[n > 0] / n[n > 0]))
 
 
-def _percent(share: float) -> str:
-    return (
-        "under 0.1%" if 0 < share < 0.001 else "over 99.9%" if 0.999 < share < 1 else f"{share:.1%}"
-    )
-
-
 def _errors(runs: Sequence[Run]) -> list[Note]:
-    found = []
-    for run in (run for run in runs if run.errors.any()):
-        errors, trials = int(run.errors.sum()), run.graded + run.errors
-        start = f"{run.label} has no grade for {errors:,} of {counted(int(trials.sum()), 'trial')}"
-        gap, message = 1.0, f"{start}, so it says nothing about the model."
-        if run.graded.any():
-            failed, excluded = _pass_at_1(run.passes, trials), _pass_at_1(run.passes, run.graded)
-            used = {run.error_rule: ", as here,"}
-            gap, message = (
-                excluded - failed,
-                (
-                    f"{start}: pass@1 is {_percent(failed)} if{used.get('fail', '')} errors count as"
-                    f" failures, and {_percent(excluded)} if{used.get('exclude', '')} they are excluded"
-                    " (--errors)."
-                ),
-            )
-        headline = bool(abs(gap) >= NOTABLE_GAP or errors >= NOTABLE_SHARE * trials.sum())
-        found.append((abs(gap), Note("errors", message, headline, (run.model,))))
+    found = [_error_note(run) for run in runs if run.errors.any()]
     return _few([note for _, note in sorted(found, key=lambda pair: -pair[0])])
 
 
+def _error_note(run: Run) -> tuple[float, Note]:
+    """The note, and how far the error rule moves pass@1."""
+    errors, trials = int(run.errors.sum()), run.graded + run.errors
+    start = f"{run.label} has no grade for {errors:,} of {words.count(int(trials.sum()), 'trial')}"
+    if not run.graded.any():
+        message = f"{start}, so it says nothing about the model."
+        return 1, Note("errors", message, headline=True, models=(run.model,))
+    failed, excluded = _pass_at_1(run.passes, trials), _pass_at_1(run.passes, run.graded)
+    readings = [
+        f"{words.percent(failed)} with errors as failures",
+        f"{words.percent(excluded)} with errors excluded",
+    ]
+    used, other = readings if run.error_rule == "fail" else reversed(readings)
+    gap = abs(excluded - failed)
+    headline = bool(gap >= NOTABLE_GAP or errors >= NOTABLE_SHARE * trials.sum())
+    message = f"{start}: pass@1 is {used}, as here, or {other} (--errors)."
+    return gap, Note("errors", message, headline, (run.model,))
+
+
 def _tasks_dropped(runs: Sequence[Run]) -> list[Note]:
-    return _few(
-        [
-            Note(
-                "tasks_dropped",
-                f"{run.label} has no trial to count on {int((~run.kept).sum()):,} of"
-                f" {counted(len(run.kept), 'task')} ({listed(run.task_ids[~run.kept], most=3)}), so the"
-                " results leave that out.",
-                headline=True,
-                models=(run.model,),
+    found = []
+    for run in sorted(runs, key=lambda run: float(run.kept.mean())):
+        if len(dropped := run.task_ids[~run.kept]):
+            message = (
+                f"{run.label} leaves out {len(dropped):,} of {words.count(len(run.kept), 'task')},"
+                f" with no trial to count ({listed(dropped, most=3)})."
             )
-            for run in sorted(runs, key=lambda run: float(run.kept.mean()))
-            if not run.kept.all()
-        ]
-    )
+            found.append(Note("tasks_dropped", message, headline=True, models=(run.model,)))
+    return _few(found)
 
 
 def _stops_at_first(events: Ints, n: Ints) -> bool:
@@ -124,7 +116,7 @@ def _partial_credit(pooled: Pooled) -> Iterator[Note]:
     if runs := [run for run, count in partial.items() if count]:
         yield Note(
             "partial_credit",
-            f"{counted(sum(partial.values()), 'trial')} of {listed(_models(runs))} earned some"
+            f"{words.count(sum(partial.values()), 'trial')} of {listed(_models(runs))} earned some"
             " credit but not enough to pass; a threshold (--threshold) sets the score that passes.",
             headline=any(partial[run] >= NOTABLE_GAP * run.n.sum() for run in runs),
             models=_models(runs),
@@ -145,17 +137,14 @@ def _pooled(pooled: Pooled) -> list[Note]:
         origins = {part.system.run: part.shown for part in parts}
         if len(origins) > 1:
             by_files[tuple(origins.values())].append(run)
-    return _few(
-        [
-            Note(
-                "pooled",
-                f"The trials of {listed(_models(runs))} in {listed(files, most=6)} are added together;"
-                " split by file (--by-file) if these are different systems.",
-                models=_models(runs),
-            )
-            for files, runs in by_files.items()
-        ]
-    )
+    found = []
+    for files, runs in by_files.items():
+        message = (
+            f"The trials of {listed(_models(runs))} in {listed(files, most=6)} are added together;"
+            " split by file (--by-file) if these are different systems."
+        )
+        found.append(Note("pooled", message, models=_models(runs)))
+    return _few(found)
 
 
 def _remarks(ledger: Ledger, pooled: Pooled) -> Iterator[Note]:

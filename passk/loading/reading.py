@@ -9,13 +9,14 @@ from passk.loading.copies import find_copies
 from passk.loading.dataset import Workspace
 from passk.loading.ledger import Ledger
 from passk.loading.logs import Entry, enter_logs, refuse_clashes
-from passk.loading.tables import TableReader, parts_folder
+from passk.loading.tables import TableReader
 from passk.options import ReadOptions
 from passk.readers import open_file
 from passk.readers.harnesses.log import Context
 from passk.readers.inputs import InputFile
 from passk.readers.sidecars import Sidecars
 from passk.readers.tables import parquet
+from passk.readers.tables.partitions import parts_folder
 from passk.readers.tables.repeats import SeenIds
 
 Progress = Callable[[float, str], None]
@@ -35,9 +36,8 @@ class Reading:
 
     def read(self, files: Sequence[InputFile], progress: Progress) -> None:
         database = self._workspace.database
-        units = _units(files)
-        copies = find_copies([unit[0] for unit in units if parts_folder(unit[0]) is None])
-        units = [unit for unit in units if unit[0] not in copies]
+        copies = find_copies(files)
+        units = _units([file for file in files if file not in copies])
         sizes = [1 + sum(file.path.stat().st_size for file in unit) for unit in units]
         total, done, shown = sum(sizes), 0, 0.0
 
@@ -63,6 +63,9 @@ class Reading:
         if not self._artifacts.isdisjoint(file.location.parents):
             for part in unit:
                 ledger.skip(part, "a by-product of a trial")
+            return
+        if parts_folder(file) and not file.path.stat().st_size:
+            ledger.skip(file, "an empty part")
             return
         for part in unit[1:]:
             ledger.skip(part, f"a part of the same table as {file.name}")

@@ -1,6 +1,5 @@
 """Enters the tables of a file, or of a folder of parts, in the ledger."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -13,25 +12,18 @@ from passk.readers import UnrecognisedError
 from passk.readers.inputs import InputFile, System
 from passk.readers.tables.counting import CountedTable, NoResultsTableError, count_table
 from passk.readers.tables.layout import chosen
+from passk.readers.tables.partitions import parts_folder, with_partitions
 from passk.readers.tables.repeats import SeenIds
 from passk.readers.tables.sample import Column
 from passk.readers.tables.scan import Scan
+from passk.readers.tables.shapes import Totals
 from passk.readers.tables.table import Table
 from passk.records import Trial
 from passk.store import Database, Tally
-from passk.wording import counted, listed, quoted
+from passk.text import words
+from passk.wording import listed, quoted
 
-_PART_NAME = re.compile(r"part[-._]\d.*|data_\d+|\d{6,}_\d.*|0{12}")
 CUT_OFF = "the last line is cut off, as in a run that is still being written, and was left out."
-
-
-def parts_folder(file: InputFile) -> PurePosixPath | None:
-    """The folder that an engine wrote the file into, as one part of a table."""
-    folder = file.location.parent
-    while "=" in folder.name:
-        folder = folder.parent
-    is_part = folder != file.location.parent or _PART_NAME.fullmatch(file.location.stem)
-    return folder if is_part else None
 
 
 @dataclass
@@ -44,6 +36,7 @@ class TableReader:
     def read(self, files: Sequence[InputFile], tables: Sequence[Table]) -> None:
         """The first of the files stands for them all in reports."""
         file = files[0]
+        tables = [with_partitions(table, files) for table in tables]
         for table in tables:
             columns = [Column(i, name, ()) for i, name in enumerate(table.columns)]
             named = self.options.columns.items()
@@ -63,7 +56,8 @@ class TableReader:
         self, file: InputFile, tables: Sequence[Table]
     ) -> tuple[list[CountedTable], list[str]]:
         """The tables that hold results, and the names of the other sheets."""
-        results, others = [], []
+        results: list[CountedTable] = []
+        others: list[str] = []
         unrecognised: Exception = UnrecognisedError(f"{file.name}: it is empty.")
         for table in tables:
             try:
@@ -86,7 +80,7 @@ class TableReader:
             slices=slices,
             files=tuple(files),
             trials=partial(_trials, self.database, files[0], scan, tally),
-            rescans=True,
+            kind="counts" if isinstance(scan.layout.shape, Totals) else "table",
         )
 
     def _remark(self, file: InputFile, result: CountedTable) -> None:
@@ -114,7 +108,7 @@ class TableReader:
         tallies = [tally for result in results for tally in result.tallies]
         skipped = sum(result.skipped for result in results)
         reasons = {
-            f"{counted(skipped, 'row')} of totals or remarks left out": skipped,
+            f"{words.count(skipped, 'row')} of totals or remarks left out": skipped,
             "a cut-off last line left out": scan.table.cut_off,
             f"no results on sheet {listed(map(quoted, others))}": others,
             f"counts are for all {len(files):,} parts": len(files) > 1,

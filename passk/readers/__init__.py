@@ -48,7 +48,7 @@ def open_file(context: Context, database: Database, scratch: Scratch) -> Content
     for harness in HARNESSES:
         if harness.recognises(source, context):
             return Contents(harness=harness.name, logs=list(harness.read(source, context)))
-    if table := open_records(source, scratch):
+    if table := open_records(source, database, scratch):
         return Contents([table])
     raise UnrecognisedError(
         f"{file.name}: it is JSON, but neither a known harness's results nor rows of trials."
@@ -71,7 +71,13 @@ def _refuse_unless_delimited(file: InputFile, encoding: str) -> None:
     kind = InputError if promised else UnrecognisedError
     if not head.strip():
         raise kind(f"{file.name}: it is empty. Export the results again.")
-    if "\0" in head or file.suffix in (".json", ".jsonl", ".ndjson", ".eval", ".parquet"):
+    if head.count("\0") > len(head) / 20 or file.suffix in (
+        ".json",
+        ".jsonl",
+        ".ndjson",
+        ".eval",
+        ".parquet",
+    ):
         raise kind(
             f"{file.name}: it starts with {quoted(head)}, which is not {FORMATS} that fits its"
             " name. Export the results again."

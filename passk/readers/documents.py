@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal, TextIO
+from typing import Any, Literal, TextIO, cast
 
 import rapidjson
 
@@ -23,6 +23,7 @@ SAMPLE_RECORDS = 2000
 SAMPLE_CHARACTERS = 8 * 1024**2
 PROBES = 200
 TOO_DEEP = f"it is nested deeper than the limit of {MAX_JSON_DEPTH} levels."
+_ESCAPE = re.compile(r"\\(?:(\\|ud[89ab]..\\ud[c-f]..)|ud[89a-f]..)", re.IGNORECASE)
 _NOT_DATA = re.compile(r"\s*(//|#|```|$)")
 
 
@@ -52,6 +53,22 @@ class _Decoder(rapidjson.Decoder):
         return value
 
 
+class _WholeCharacters:
+    """A stream with each half of a surrogate pair that stands alone replaced.
+
+    Harnesses write them where they cut a text inside an emoji, and the parser would stop there.
+    """
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def read(self, size: int = -1) -> str:
+        pieces = [self._stream.read(size)]
+        while "\\" in pieces[-1][-12:]:
+            pieces.append(self._stream.read(64))
+        return _ESCAPE.sub(lambda match: match[0] if match[1] else "?", "".join(pieces))
+
+
 def parse(
     file: InputFile,
     stream: TextIO,
@@ -61,7 +78,7 @@ def parse(
     decoder = _Decoder(parse_mode=rapidjson.PM_COMMENTS | rapidjson.PM_TRAILING_COMMAS)
     decoder.bulk, decoder.outermost = bulk, outermost
     try:
-        return shallow(file, decoder(stream))
+        return shallow(file, decoder(cast(TextIO, _WholeCharacters(stream))))
     except RecursionError:
         raise file.error(TOO_DEEP) from None
     except rapidjson.JSONDecodeError as error:
@@ -131,8 +148,9 @@ class JsonFile:
         """Every record, with its place."""
         if self.layout == "lines":
             return ((place, record) for place, record, _ in self._lines())
-        items = self.document if self.layout == "array" else [self.document]
-        return (self._record(f"[{i}]", item) for i, item in enumerate(items))
+        if self.layout == "object":
+            return iter([("the whole file", self.first)])
+        return (self._record(f"[{i}]", item) for i, item in enumerate(self.document))
 
     def places(self, rows: Sequence[int]) -> list[str]:
         """Where records, counted from 1, are."""

@@ -1,9 +1,11 @@
 """Harbor: a result.json for each trial, in a folder of its own inside the job's folder."""
 
+import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
+from passk.errors import InputError
 from passk.grades import Grade, PassRule
 from passk.readers.documents import JsonFile
 from passk.readers.harnesses import fields as f
@@ -53,8 +55,11 @@ def _trial(place: str, record: Any, context: Context) -> Log:
     # A regrade scores an old attempt again, so it replaces that trial.
     if regraded := f.text(record, "config.source_trial.trial_id"):
         attempt.uids += (regraded,)
-    source = PurePosixPath(f.text(record, "config.source_trial.path")).name
-    attempt.uids += tuple(f"{attempt.task}/{name}" for name in (attempt.trial, source) if name)
+    own, source = (
+        "/".join(re.split(r"[/\\]", f.text(record, path))[-2:])
+        for path in ("trial_uri", "config.source_trial.path")
+    )
+    attempt.uids += tuple(filter(None, (own, source)))
 
     folder = context.file.location.parent
     in_place = folder.name == attempt.trial
@@ -93,7 +98,10 @@ def _add_steps(attempt: Attempt, record: Any) -> None:
 
 def _job(context: Context, job_id: str, in_place: bool) -> Sidecar | None:
     """The job's totals, if the job's whole folder was given."""
-    job = context.sidecars.given(context.file.location.parent.parent / "result.json")
+    try:
+        job = context.sidecars.given(context.file.location.parent.parent / "result.json")
+    except InputError:
+        return None
     if in_place and job and _is_job(job[1]) and job_id in ("", f.text(job[1], "id")):
         return job
     return None

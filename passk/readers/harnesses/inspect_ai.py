@@ -43,7 +43,9 @@ def read_log(header: Any, samples: Sequence[tuple[str, Any]], context: Context) 
                 "this Inspect log holds no samples. Run it with samples logged."
             )
         raise NoResultsError("an Inspect log that stopped before its first sample")
-    scorers = tuple(dict.fromkeys(name for _, _, values in rows for name in values))
+    names = dict.fromkeys(name for _, _, values in rows for name in values)
+    # A scorer with several values gives a single NaN for a sample that it leaves unscored.
+    scorers = tuple(name for name in names if not any(n.startswith(f"{name}.") for n in names))
     if not scorers and not any(f.get(sample, "error") for _, sample, _ in rows):
         raise context.file.error("no sample has a score. Score the log with `inspect score`.")
     scorer = context.scorer(scorers, _headline(header, scorers)) if scorers else ""
@@ -98,13 +100,13 @@ def _still_running(sample: Any) -> bool:
 
 def _values(sample: Any) -> dict[str, Any]:
     """Each score by name. A scorer that gives several values has one name for each."""
-    values = {}
+    values: dict[str, Any] = {}
     for scorer, score in f.entries(sample, "scores").items():
         value = f.get(score, "value")
         if isinstance(value, dict | list):
             parts = value.items() if isinstance(value, dict) else enumerate(value)
             values |= {f.as_text(f"{scorer}.{key}"): part for key, part in parts}
-        elif value is not None and value == value:
+        else:
             values[f.as_text(scorer)] = value
     return values
 

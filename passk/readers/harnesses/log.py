@@ -93,12 +93,12 @@ class Context:
         )
 
     def score(self, place: str, value: Any, name: str) -> float | None:
-        if value is None or isinstance(value, float):
-            return value
-        if isinstance(value, int) and abs(value) < 1e18:
-            return float(value)
-        problem = f"{name} is {quoted(value)}, which is not a score. Repair or remove the record."
-        raise self.file.error(problem, place)
+        try:
+            return None if value is None else float(value)
+        except (OverflowError, TypeError, ValueError):
+            field = name.partition("|")[0]
+            problem = f"{field} is {quoted(value)}, which is not a score. Repair or remove it."
+            raise self.file.error(problem, place) from None
 
 
 @dataclass(frozen=True)

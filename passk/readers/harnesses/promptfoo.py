@@ -1,5 +1,6 @@
 """promptfoo: a row for each test, prompt and provider. The system is the provider with a prompt."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -9,7 +10,7 @@ from passk.readers.documents import JsonFile
 from passk.readers.harnesses import fields as f
 from passk.readers.harnesses.log import Attempt, Context, Harness, Log, placed
 from passk.readers.inputs import System
-from passk.wording import counted
+from passk.text import words
 
 FIELDS = f.Fields(
     task="testIdx",
@@ -21,6 +22,7 @@ FIELDS = f.Fields(
     duration="latencyMs",
 )
 ROW = "testIdx promptIdx success"
+RUNTIME_VARIABLE = re.compile("__.*|_conversation|sessionId")
 PROVIDER_ERROR = 2
 TEST_NAME_LENGTH = 60
 
@@ -82,8 +84,9 @@ def _provider_config(header: Any, row: Any) -> dict[str, Any]:
 
 
 def _variables(row: Any) -> dict[str, Any]:
+    """Without those that promptfoo adds at run time, which differ between repeats."""
     given = f.entries(row, "testCase.vars") or f.entries(row, "vars")
-    return {k: v for k, v in given.items() if not k.startswith("_") and k != "sessionId"}
+    return {name: value for name, value in given.items() if not RUNTIME_VARIABLE.fullmatch(name)}
 
 
 def _tests(rows: Sequence[Any]) -> list[str]:
@@ -106,8 +109,8 @@ def _remarks(rows: Sequence[Any]) -> dict[str, str]:
     remarks = {}
     if cached := sum(f.get(row, "response.cached") is True for row in rows):
         remarks["cached"] = (
-            f"{counted(cached, 'trial')} came from promptfoo's cache and may replay earlier ones;"
-            " run it with --no-cache for fresh trials."
+            f"{words.count(cached, 'trial')} came from promptfoo's cache and may replay earlier"
+            " ones; run it with --no-cache for fresh trials."
         )
     told_apart = (_variables(r) or f.get(r, "testCase.description|repeatGroupId") for r in rows)
     if len(rows) > 1 and not any(told_apart):

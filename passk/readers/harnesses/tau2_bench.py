@@ -43,7 +43,7 @@ def read(source: JsonFile, context: Context) -> Iterator[Log]:
         if not records:
             raise NoResultsError("a tau2-bench header; its trials are in the simulations folder")
     else:
-        records = [("the simulation", header)]
+        records = [("the whole file", header)]
         sidecar, header = _header_of(source, context)
         origin = sidecar.location
         if any(f.get(r, "id") == records[0][1]["id"] for r in f.items(header, "simulation_index")):

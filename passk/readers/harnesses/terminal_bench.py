@@ -35,7 +35,7 @@ def recognises(source: JsonFile, context: Context) -> bool:
 def read(source: JsonFile, context: Context) -> Iterator[Log]:
     document, location = source.first, source.file.location
     one_trial = f.has(document, ROW)
-    records = [("the trial", document)] if one_trial else placed(document, "results")
+    records = [("the whole file", document)] if one_trial else placed(document, "results")
     if not records:
         raise NoResultsError("Terminal-Bench run metadata; the trials are in results.json")
     attempts = [context.attempt(place, record, FIELDS, FULL_MARKS) for place, record in records]

@@ -10,7 +10,7 @@ from passk.readers.harnesses import fields as f
 from passk.readers.harnesses.log import Context, Harness, Log
 from passk.readers.inputs import NoResultsError, System
 from passk.readers.sidecars import Sidecar
-from passk.wording import counted
+from passk.text import words
 
 FIELDS = f.Fields(
     task="example_id|id",
@@ -57,8 +57,8 @@ def read(source: JsonFile, context: Context) -> Iterator[Log]:
     lenient = sum(a.grade is Grade.PASS and (a.score or 0) < 1 for a in attempts)
     if lenient and context.options.threshold is None:
         remarks["partial_credit"] = (
-            f"{counted(lenient, 'trial')} with a reward below 1 passed, because verifiers passes"
-            f" from {threshold:g} up; set a threshold (--threshold) to change that."
+            f"{words.count(lenient, 'trial')} with a reward below 1 passed, because verifiers"
+            f" passes from {threshold:g} up; a threshold (--threshold) changes that."
         )
     if not sidecar:
         remarks["no_metadata"] = (

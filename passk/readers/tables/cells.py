@@ -1,5 +1,7 @@
 """SQL that reads one cell as a grade, a list of grades, a number or a count."""
 
+import re
+
 from passk import sql
 from passk.grades import TOLERANCE, Grade, PassRule
 from passk.limits import MAX_TRIALS_PER_TASK
@@ -8,6 +10,7 @@ from passk.readers.tables.table import Table
 from passk.readers.tables.vocabulary import MARKS
 
 _PADDING = "' ' || chr(9) || chr(10) || chr(13) || chr(160) || chr(65039) || chr(39) || chr(34)"
+_GROUP_MARKS = "., \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 _COMMON_CELLS = 6
 
 
@@ -32,7 +35,8 @@ class Grader:
             f" WHEN {cell} = {sql.literal(text)} THEN {grade}"
             for text, grade in self._common(column, marks).items()
         )
-        return f"CASE WHEN {cell} IS NULL THEN {Grade.ERROR}{shortcuts} ELSE {self._text(cell, marks)} END"
+        other = f"if({cell} IS NULL, {Grade.ERROR}, {self._text(cell, marks)})"
+        return f"CASE{shortcuts} ELSE {other} END" if shortcuts else other
 
     def grades(self, column: Column) -> str:
         """The grades of a cell that lists outcomes. An empty cell is one trial with no grade."""
@@ -69,7 +73,8 @@ class Grader:
         if self._threshold is not None:
             return f"if(isinf({score}), {Grade.UNKNOWN}, {self.rule.grade_sql(score)})"
         on_scale = f"isnan({score}) OR {score} BETWEEN {-TOLERANCE} AND {1 + TOLERANCE}"
-        return f"if({on_scale}, {self.rule.grade_sql(score)}, {Grade.OFF_SCALE})"
+        beyond = f"if(isinf({score}), {Grade.UNKNOWN}, {Grade.OFF_SCALE})"
+        return f"if({on_scale}, {self.rule.grade_sql(score)}, {beyond})"
 
 
 def _marks(column: Column) -> dict[str, Grade]:
@@ -87,13 +92,25 @@ def amount(table: Table, column: Column) -> str:
 
 
 def count(table: Table, column: Column) -> str:
-    """A whole number from 0 up; null otherwise, and for `1,000`, which has two readings."""
-    text = f"trim({table.text(column.index)})"
-    value = f"try_cast(replace({text}, ',', '.') AS DOUBLE)"
-    grouped = rf"regexp_full_match({text}, '[1-9]\d{{0,2}}[.,]\d{{3}}')"
+    """A whole number from 0 up, or null.
+
+    `1,200` can only be twelve hundred. `1,000` could be one, unless the column shows otherwise.
+    """
+    value = f"c{column.index}::DOUBLE"
+    if column.index not in table.kinds:
+        text = f"trim(c{column.index})"
+        grouped = rf"[1-9]\d{{0,2}}(?:[{_GROUP_MARKS}]\d{{3}})+"
+        either = r"[1-9]\d{0,2}[.,]000"
+        shown = any(not re.fullmatch(r"\d+[.,]000", cell) for cell in column.values)
+        digits = (
+            f"CASE WHEN {not shown} AND regexp_full_match({text}, '{either}') THEN NULL"
+            f" WHEN regexp_full_match({text}, '{grouped}')"
+            f" THEN translate({text}, '{_GROUP_MARKS}', '')"
+            f" ELSE replace({text}, ',', '.') END"
+        )
+        value = f"try_cast({digits} AS DOUBLE)"
     whole = f"{value} = floor({value}) AND {value} BETWEEN 0 AND {MAX_TRIALS_PER_TASK}"
-    clear = "true" if column.index in table.kinds else f"NOT {grouped}"
-    return f"if({whole} AND {clear}, {value}, NULL)::BIGINT"
+    return f"if({whole}, {value}, NULL)::BIGINT"
 
 
 def serial(table: Table, column: Column) -> str:

@@ -19,7 +19,7 @@ def clutter(scan: Scan, tallies: Sequence[Tally]) -> str | None:
     if not totals and not any(_suspect(scan, tally) for tally in tallies):
         return None
     table, layout = scan.table, scan.layout
-    no_task = f"{sql.name('task')} = ''"
+    no_task = "trim(coalesce(task, '')) = ''"
     no_outcome = " AND ".join(table.blank(c.index) for c in layout.shape.columns)
     cells = [table.text(i) for i in range(len(table.columns))]
     pattern = sql.literal(f"(?i){TOTALS.pattern}")
@@ -32,9 +32,8 @@ def clutter(scan: Scan, tallies: Sequence[Tally]) -> str | None:
     if needed := [c for c in layout.model + layout.trial if any(c.cells)]:
         kinds.append(" AND ".join([no_outcome, *(table.blank(c.index) for c in needed)]))
     kinds += [
-        f"{sql.name('task')} = {sql.literal(task)}"
-        f" AND {sql.name('model')} = {sql.literal(tally.model)}"
-        f" AND {sql.name('benchmark')} = {sql.literal(tally.benchmark)}"
+        f"{sql.is_named('task', task)} AND {sql.is_named('model', tally.model)}"
+        f" AND {sql.is_named('benchmark', tally.benchmark)}"
         for tally, task in totals
     ]
     return " OR ".join(f"coalesce({kind}, false)" for kind in kinds)

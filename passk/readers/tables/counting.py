@@ -69,9 +69,8 @@ def _count(database: Database, file: InputFile, scan: Scan, seen: SeenIds) -> Co
     skipped = scan.table.remarks
     if condition := clutter(scan, tallies):
         blank = " AND ".join(map(scan.table.blank, range(len(scan.table.columns))))
-        [(rows, filled)] = database.rows(
-            f"SELECT count(*), count(*) FILTER (NOT ({blank})) FROM ({scan.where(condition).query()})"
-        )
+        counts = f"count(*), count(*) FILTER (NOT ({blank}))"
+        [(rows, filled)] = database.rows(f"SELECT {counts} FROM ({scan.where(condition).query()})")
         if rows:
             scan, skipped = scan.where(f"NOT ({condition})"), skipped + filled
             tallies = tally(database, scan.rows())

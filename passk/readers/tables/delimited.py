@@ -18,6 +18,7 @@ from passk.readers.text import lines
 
 DELIMITERS = {",": "CSV", ";": "CSV", "\t": "TSV", "|": "CSV"}
 HEAD_CHARACTERS = 256 * 1024
+_LONG_LINE_BYTES = 1024**2
 _OUTCOME_WORDS = ("true", "false", "passed", "failed")
 
 csv.field_size_limit(MAX_LINE_BYTES)
@@ -34,7 +35,8 @@ def open_delimited(file: InputFile, encoding: str, options: ReadOptions, scratch
     header = grid.find_header([row for _, row in heads[delimiter]], options)
     skip, names = heads[delimiter][header]
     text = _Text(file, encoding, delimiter, skip, grid.column_names(file, names or [""]), scratch)
-    if not encoding.startswith("utf-8") or skip != header + 1 or text.ends_mid_word():
+    regular = encoding.startswith("utf-8") and skip == header + 1
+    if not regular or text.ends_mid_word() or text.ends_in_long_line():
         return text.tidied()
     return Table(
         format=DELIMITERS[delimiter],
@@ -84,10 +86,15 @@ class _Text:
         last = re.split(r"[,;\t|\r\n]", self._tail())[-1].lower()
         return mark(last) is None and any(word.startswith(last) for word in _OUTCOME_WORDS)
 
-    def _tail(self) -> str:
+    def ends_in_long_line(self) -> bool:
+        """DuckDB refuses a long line anywhere else, but can drop the last one without a word."""
+        tail = self._tail(_LONG_LINE_BYTES).rstrip()
+        return len(tail) > _LONG_LINE_BYTES / 2 and "\n" not in tail
+
+    def _tail(self, size: int = 64) -> str:
         with self.file.path.open("rb") as stream:
-            stream.seek(max(0, self.file.path.stat().st_size - 64))
-            return stream.read().replace(b"\0", b"").decode("ascii", "replace")
+            stream.seek(max(0, self.file.path.stat().st_size - size))
+            return stream.read().replace(b"\0", b"").decode("latin-1")
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         body = itertools.islice(lines(self.file, self.encoding), self.skip, None)

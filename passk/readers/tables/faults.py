@@ -8,6 +8,7 @@ from passk.grades import Grade
 from passk.limits import MAX_TRIALS_PER_TASK
 from passk.readers.inputs import InputFile
 from passk.readers.tables import cells
+from passk.readers.tables.layout import rival_tasks
 from passk.readers.tables.sample import Column
 from passk.readers.tables.scan import Scan
 from passk.readers.tables.shapes import Outcomes, Totals, UnclearError
@@ -41,13 +42,7 @@ def refuse_faults(database: Database, file: InputFile, scan: Scan, found: Sequen
         raise _bad_outcome(database, file, scan, layout.shape)
     for name, column in scan.traits.items():
         if column in layout.rival_tasks and any(name not in tally.traits for tally in found):
-            task = layout.task[0].name
-            raise UnclearError(
-                f"columns {quoted(task)} and {quoted(column.name)} could each name the task, and"
-                f" they disagree. Pick one, or both as {quoted(f'{column.name},{task}')}"
-                " (--task-column).",
-                found=True,
-            )
+            raise rival_tasks(layout.task[0], column)
 
 
 def _first(

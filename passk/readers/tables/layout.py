@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from passk.options import ReadOptions
 from passk.readers.tables import vocabulary as names
 from passk.readers.tables.sample import Column, named
-from passk.readers.tables.shapes import Shape, UnclearError, find_shape, leaves
+from passk.readers.tables.shapes import Outcomes, Shape, UnclearError, find_shape, leaves
 from passk.wording import listed, quoted
 
 Columns = tuple[Column, ...]
+MAX_AGENT_LENGTH = 80
+FEWEST_EXAMPLES = 20
 MAX_SLICES = 12
 MAX_SLICE_LENGTH = 60
 MAX_SLICE_VALUES = 50
@@ -73,20 +75,35 @@ def find_layout(columns: Sequence[Column], options: ReadOptions) -> Layout:
     )
     free = [c for c in columns if c not in (*task, *model, *trial, *outcome)]
     model = model or _model(free)
-    benchmark = tuple(_filled(named(free, names.BENCHMARK))[:1])
+    benchmarks = _filled(named(free, names.BENCHMARK))
+    benchmark = tuple(benchmarks[:1])
     rivals: Columns = ()
     if not task:
-        task, rivals = _task(free)
+        task, rivals = _task(free, model)
+        rivals += (*benchmarks[1:], *_filled(named(free, names.SUBSET)))
     free = [c for c in free if c not in (*task, *model, *benchmark)]
     trial = trial or _trial(free)
     free = [c for c in free if c not in trial]
     shape = find_shape(free, outcome, (*model, *benchmark, *task), bool(trial), options.threshold)
     if not task:
-        raise UnclearError("no column names the task. Pick one (--task-column).", found=True)
+        # With a row for each model, or only mean scores, it is a summary of results.
+        summary = _tell_rows_apart(model, columns[0]) or (
+            isinstance(shape, Outcomes) and shape.single and not _binary(shape.outcomes[0])
+        )
+        raise UnclearError("no column names the task. Pick one (--task-column).", found=not summary)
     layout = Layout(
         shape=shape, task=task, model=model, benchmark=benchmark, trial=trial, rival_tasks=rivals
     )
     return _with_details(layout, [c for c in free if c not in shape.columns])
+
+
+def _tell_rows_apart(keys: Columns, any_column: Column) -> bool:
+    rows = len(any_column.cells)
+    return rows <= 1 or len(set(zip(*(c.cells for c in keys), strict=True))) == rows
+
+
+def _binary(column: Column) -> bool:
+    return column.holds_marks or (column.holds_numbers and bool({0, 1} & set(column.numbers)))
 
 
 def _filled(columns: Sequence[Column]) -> list[Column]:
@@ -100,6 +117,8 @@ def _model(columns: Sequence[Column]) -> Columns:
         _filled(found) or [c for c in found if not any(c.cells)]
         for found in (named(columns, names.MODEL), named(columns, names.AGENT))
     )
+    # `system` is also where logs keep the system prompt.
+    agents = [c for c in agents if all(len(cell) <= MAX_AGENT_LENGTH for cell in c.cells)]
     if apart := [c for c in models[1:] if not c.follows(models[0], *agents)]:
         raise UnclearError(
             f"columns {listed(quoted(c.name) for c in (models[0], *apart))} could each name the"
@@ -109,17 +128,35 @@ def _model(columns: Sequence[Column]) -> Columns:
     return (*(c for c in agents if not models or c.cells != models[0].cells), *models[:1])
 
 
-def _task(columns: Sequence[Column]) -> tuple[Columns, Columns]:
+def _task(columns: Sequence[Column], model: Columns) -> tuple[Columns, Columns]:
     """The task's column, and its rivals."""
     found = _filled(named(columns, names.TASK) or leaves(columns, names.TASK_IDS))
     if not found:
         return tuple(named(columns, names.TASK)[:1]), ()
     best, *others = found
-    # Text may be reworded from trial to trial, and an `id` that never repeats numbers the rows.
+    # Text may be reworded from trial to trial, so only ids and names have to agree.
     rivals = named(others, (*names.TASK_IDS, "task", "task_name"))
-    if not named([best], names.TASK_IDS):
-        rivals += [c for c in named(others, ["id"]) if len(set(c.cells)) < len(c.cells)]
+    if named([best], names.TASK_IDS):
+        return (best,), tuple(rivals)
+    if named([best], names.ROW_IDS):
+        # An `id` that never repeats may number the rows of a `prompt` that does.
+        repeating = [c for c in others if not _tell_rows_apart((*model, c), c)]
+        if repeating and _tell_rows_apart((*model, best), best):
+            raise rival_tasks(best, repeating[0])
+    for ids in named(others, ["id"]):
+        # A `task` with one value throughout may be the benchmark, and `id` its examples.
+        one_task = len(set(best.cells)) == 1 and len(best.cells) >= FEWEST_EXAMPLES
+        if one_task or len(set(ids.cells)) < len(ids.cells):
+            rivals.append(ids)
     return (best,), tuple(rivals)
+
+
+def rival_tasks(task: Column, rival: Column) -> UnclearError:
+    return UnclearError(
+        f"columns {quoted(task.name)} and {quoted(rival.name)} disagree about which rows are one"
+        f" task. Pick one, or both as {quoted(f'{rival.name},{task.name}')} (--task-column).",
+        found=True,
+    )
 
 
 def _trial(columns: Sequence[Column]) -> Columns:

@@ -68,7 +68,7 @@ def _listed_rows(document: Object) -> Placed:
 
 
 def _one_row(document: Object) -> Placed:
-    return [("the object", document)] if _has(document, _TASK) else []
+    return [("the whole file", document)] if _has(document, _TASK) else []
 
 
 def _rows_by_task(document: Object) -> Placed:

@@ -1,19 +1,18 @@
 """Parquet: one file, or the folder of parts that an engine such as Spark writes."""
 
+import bisect
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import cast
-from urllib.parse import unquote
 
 from duckdb.sqltypes import DuckDBPyType
 
 from passk import sql
 from passk.readers.inputs import InputFile
-from passk.readers.tables import vocabulary
 from passk.readers.tables.table import Kind, Table
 from passk.store import Database
 
 MAGIC = b"PAR1"
-_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 _NESTED = ("struct", "list")
 _KINDS: dict[str, Kind] = {
     "boolean": "boolean",
@@ -22,32 +21,27 @@ _KINDS: dict[str, Kind] = {
 }
 
 
-def partitions(file: InputFile) -> dict[str, str]:
-    """The values that folders such as `model=x` give."""
-    pairs = (folder.partition("=") for folder in file.location.parent.parts)
-    return {
-        unquote(name): "" if value == _NULL_PARTITION else unquote(value)
-        for name, equals, value in pairs
-        if name and equals
-    }
-
-
 def open_parquet(database: Database, parts: Sequence[InputFile]) -> Table:
     paths = ", ".join(sql.file_literal(part.path) for part in parts)
     scan = f"read_parquet([{paths}], hive_partitioning = false, union_by_name = true)"
     fields = database.types(f"SELECT * FROM {scan}")
     columns = [leaf for name, kind in fields for leaf in _leaves(name, sql.identifier(name), kind)]
-    own = {vocabulary.key(name) for name, _, _ in columns}
-    values = [partitions(part) for part in parts]
-    lent = [n for n in dict.fromkeys(n for v in values for n in v) if vocabulary.key(n) not in own]
-    for name in lent:
-        by_part = sql.literals(value.get(name, "") for value in values)
-        columns.append((name, f"[{by_part}][file_index::INT + 1]", None))
     selected = ", ".join(f"{value} AS c{i}" for i, (_, value, _) in enumerate(columns))
+    part = "file_index::INT + 1" if len(parts) > 1 else "1"
+
+    def places(rows: Sequence[int]) -> list[str]:
+        if len(parts) == 1:
+            return [f"row {row:,}" for row in rows]
+        sizes = dict(database.rows(f"SELECT file_index, count(*) FROM {scan} GROUP BY ALL"))
+        starts = [0, *itertools.accumulate(sizes.get(i, 0) for i in range(len(parts)))]
+        found = [(row, bisect.bisect_left(starts, row) - 1) for row in rows]
+        return [f"row {row - starts[i]:,} of {parts[i].name}" for row, i in found]
+
     return Table(
         format="Parquet",
+        places=places,
         columns=tuple(name for name, _, _ in columns),
-        query=f"SELECT {selected} FROM {scan}",
+        query=f"SELECT {selected}, {part} AS part FROM {scan}",
         kinds={i: kind for i, (_, _, kind) in enumerate(columns) if kind},
     )
 

@@ -14,6 +14,7 @@ SAMPLE_ROWS = 2048
 SAMPLE_CELLS = 100_000
 CELL_LENGTH = 200
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?\s*%?", re.IGNORECASE)
+_DIGIT_GAP = re.compile(r"(?<=\d)\s(?=\d{3})")
 _RANDOM_ID = re.compile(r"(?i:.*[0-9a-f]{8}-[0-9a-f]{4}-.*|.*[0-9a-f]{16}.*)|[A-Za-z0-9]{20,}")
 
 
@@ -22,6 +23,7 @@ def mark(cell: str) -> Grade | None:
 
 
 def number(cell: str) -> float | None:
+    cell = _DIGIT_GAP.sub("", cell)
     if not _NUMBER.fullmatch(cell):
         return None
     value = float(cell.replace(",", ".").rstrip("%"))

@@ -156,9 +156,8 @@ class Scan:
         if isinstance(shape, Totals):
             return None
         wanted = {"task": task, "model": model, "benchmark": benchmark}
-        match = " AND ".join(f"{sql.name(k)} = {sql.literal(v)}" for k, v in wanted.items())
-        quick = f"contains(task, {sql.literal(task)})"
-        rows = self.where(f"if({quick}, {match}, false)").query(numbered=True)
+        match = " AND ".join(sql.is_named(role, name) for role, name in wanted.items())
+        rows = self.where(match).query(numbered=True)
         message = self.table.text(self.layout.message.index) if self.layout.message else "NULL"
         outcome = (
             "trial, grade" if shape.single else "generate_subscripts(grades, 1), unnest(grades)"

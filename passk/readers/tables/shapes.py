@@ -86,7 +86,8 @@ def find_shape(
         raise UnclearError(
             "no column holds the outcome. Pick one (--outcome-column), or name columns of"
             " counts n and c.",
-            found=bool(keys) and any(c.holds_marks for c in free),
+            found=bool(named(keys, names.TASK_IDS + names.TASK_NAMES))
+            and any(c.holds_marks and len(set(c.values)) > 1 for c in free),
         )
     if per_task:
         _refuse_means(free, outcomes[0])
@@ -101,7 +102,7 @@ def leaves(columns: Sequence[Column], wanted: Iterable[str]) -> list[Column]:
 
 def _outcome_columns(free: Sequence[Column], threshold: float | None) -> list[Column]:
     """The columns that fit, best first; failing that, one that at least has the name."""
-    by_name = named(free, names.OUTCOME)
+    by_name = [c for c in named(free, names.OUTCOME) if len(c.keys) == 1]
     status = [c for c in named(free, names.STATUS) if c.holds_marks or c.holds_lists]
     nested = leaves(free, names.OUTCOME)
     fitting = (
@@ -148,15 +149,16 @@ def _totals(free: Sequence[Column], per_task: bool) -> Totals | None:
     size = n or failures
     if not c or not size:
         return None
-    if not first(names.C) and max(c.numbers) <= 1:
-        # A 0/1 `passed` beside `attempts` or `n` may just as well be one trial's outcome.
-        if not per_task or max(size.numbers) <= 1:
+    binary = max(c.numbers) <= 1
+    if not first(names.C):
+        # `passed` beside `attempts` or `total` may be one trial's outcome, or its unit tests.
+        if binary and (not per_task or max(size.numbers) <= 1):
             return None
-        if not first(names.N):
+        if not first(names.N) and (binary or not per_task):
             raise UnclearError(
-                f"column {quoted(c.name)} could be one trial's outcome or a count out of"
-                f" {quoted(size.name)}. Pick it as the outcome (--outcome-column), or name the"
-                " two columns c and n.",
+                f"columns {quoted(c.name)} and {quoted(size.name)} could describe one trial or"
+                " count a task's trials. Pick one trial's outcome (--outcome-column), or name the"
+                " counts c and n.",
                 found=True,
             )
     return Totals(c, n, failures, first(names.ERRORS))

@@ -7,10 +7,6 @@ from typing import Literal
 Kind = Literal["boolean", "integer", "number"]
 
 
-def _numbered(rows: Sequence[int]) -> list[str]:
-    return [f"row {row:,}" for row in rows]
-
-
 @dataclass(frozen=True, kw_only=True)
 class Table:
     format: str
@@ -19,7 +15,7 @@ class Table:
     """Selects the columns, in order, as `c0`, `c1` and so on."""
     kinds: Mapping[int, Kind] = field(default_factory=dict)
     """The columns that are typed. All others are text."""
-    places: Callable[[Sequence[int]], list[str]] = _numbered
+    places: Callable[[Sequence[int]], list[str]]
     """Where rows of the query, counted from 1, are in the file."""
     sheet: str = ""
     cut_off: bool = False

@@ -31,6 +31,8 @@ BENCHMARK = _words("""
     benchmark benchmark_name benchmark_id domain domain_name dataset dataset_name suite eval_name
     env env_id
 """)
+SUBSET = _words("split subset")
+"""Task ids may start again in each of these, as they may in each benchmark."""
 TRIAL = _words("""
     trial trial_id trial_index trial_idx trial_number trial_num trial_no attempt attempt_id
     attempt_index attempt_idx attempt_number attempt_no epoch repeat repeat_index repetition rep
@@ -46,14 +48,14 @@ UNIQUE_ID = _words("""
 
 VERDICT = _words("""
     passed pass success correct is_correct is_success is_pass is_passed succeeded successful solved
-    is_solved resolved is_resolved pass_fail passed_failed did_pass task_success ok
+    is_solved resolved is_resolved pass_fail passed_failed did_pass task_success
 """)
 SCORE = _words("reward score final_reward final_score accuracy acc exact_match")
 RESULT = _words("""
     result outcome verdict grade results outcomes rewards scores passes successes grades
     graded_list correctness
 """)
-STATUS = _words("status trials attempts runs samples")
+STATUS = _words("status ok trials attempts runs samples")
 """These hold the outcome only where nothing else does."""
 OUTCOME = VERDICT + SCORE + RESULT
 

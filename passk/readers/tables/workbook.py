@@ -28,7 +28,11 @@ def open_workbook(file: InputFile, options: ReadOptions, scratch: Scratch) -> It
     try:
         with file.path.open("rb") as stream:
             workbook = CalamineWorkbook.from_filelike(stream)
-        sheets = [workbook.get_sheet_by_name(name) for name in workbook.sheet_names]
+        merges = file.suffix != ".ods"
+        sheets = [
+            workbook.get_sheet_by_name(name, load_merged_cells=merges)
+            for name in workbook.sheet_names
+        ]
     except CalamineError as error:
         raise file.error(f"the workbook is damaged ({error}). Save it again.") from None
     for sheet in sheets:
