@@ -90,10 +90,11 @@ class Discovery:
             location = file.location.with_suffix("") if file.suffix == ".gz" else file.location
             with gzip.open(file.path) as stream:
                 return [replace(file, path=self._save(file, stream), location=location)]
-        with open_zip(file, whole=False) as archive:
-            names = archive.namelist()
-        if is_workbook(names) or holds_log(names) or file.suffix == ".eval":
+        if file.suffix == ".eval":
             return None
+        with open_zip(file, whole=False) as archive:
+            if is_workbook(archive.namelist()) or holds_log(archive.namelist()):
+                return None
         members = list(self._members(file))
         self._ledger.read(file, format="zip")
         return members

@@ -1,11 +1,12 @@
 """Enters harness logs in the ledger: drops repeats across them, and has DuckDB tally the rest."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+
+import rapidjson
 
 from passk import sql
 from passk.grades import TOLERANCE, Grade
@@ -73,9 +74,9 @@ def enter_logs(
 def _drop_repeats(entries: Sequence[Entry]) -> None:
     seen: set[tuple[object, ...]] = set()
     for entry in sorted(entries, key=lambda entry: entry.log.rank, reverse=True):
+        # A short id may be a mere counter, and then it repeats between systems.
+        system = repr((entry.log.system.model, entry.log.system.settings, entry.log.benchmark))
         for attempt in reversed(entry.log.attempts):
-            # A short id may be a mere counter, and then it repeats between systems.
-            system = (entry.log.system.model, entry.log.system.settings, entry.log.benchmark)
             keys: set[tuple[object, ...]] = {
                 (entry.format, attempt.task, uid, len(uid) < RANDOM_ID_LENGTH and system)
                 for uid in attempt.uids
@@ -170,9 +171,9 @@ def _parts(runs: Sequence[Sequence[Entry]], database: Database, target: Path) ->
     with target.open("w", encoding="ascii") as out:
         for number, run in enumerate(runs):
             for i, a in enumerate(attempt for entry in run for attempt in entry.kept):
-                row: tuple[object, ...] = (str(number), a.task, a.grade, i, a.cost, a.duration)
+                row: tuple[object, ...] = (str(number), a.task, int(a.grade), i, a.cost, a.duration)
                 row += tuple(map(a.slices.get, slices))
-                out.write(json.dumps(dict(zip(columns, row, strict=True))) + "\n")
+                out.write(rapidjson.dumps(dict(zip(columns, row, strict=True))) + "\n")
     query = (
         f"SELECT *, '' AS benchmark FROM read_json({sql.file_literal(target)}, columns = {columns},"
         " format = 'newline_delimited', hive_partitioning = false)"

@@ -22,6 +22,7 @@ Bulk = Mapping[str, tuple[str, ...]]
 SAMPLE_RECORDS = 2000
 SAMPLE_CHARACTERS = 8 * 1024**2
 PROBES = 200
+_LAYOUT_CHARACTERS = 4 * 1024**2
 TOO_DEEP = f"it is nested deeper than the limit of {MAX_JSON_DEPTH} levels."
 _ESCAPE = re.compile(r"\\(?:(\\|ud[89ab]..\\ud[c-f]..)|ud[89a-f]..)", re.IGNORECASE)
 _NOT_DATA = re.compile(r"\s*(//|#|```|$)")
@@ -75,8 +76,11 @@ def parse(
     bulk: Bulk,
     outermost: Callable[[Any], None] | None = None,
 ) -> Any:
-    decoder = _Decoder(parse_mode=rapidjson.PM_COMMENTS | rapidjson.PM_TRAILING_COMMAS)
-    decoder.bulk, decoder.outermost = bulk, outermost
+    mode = rapidjson.PM_COMMENTS | rapidjson.PM_TRAILING_COMMAS
+    decoder = rapidjson.Decoder(parse_mode=mode)
+    if bulk or outermost:
+        decoder = _Decoder(parse_mode=mode)
+        decoder.bulk, decoder.outermost = bulk, outermost
     try:
         return shallow(file, decoder(cast(TextIO, _WholeCharacters(stream))))
     except RecursionError:
@@ -90,12 +94,16 @@ def parse(
 
 def shallow(file: InputFile, value: Any) -> Any:
     """The value, if it keeps to the limit on nesting."""
-    level = [value]
+    level: list[Any] = [[value]]
     for _ in range(MAX_JSON_DEPTH + 1):
-        level = [item for item in level if isinstance(item, dict | list)]
+        level = [
+            child
+            for item in level
+            for child in (item.values() if type(item) is dict else item)
+            if type(child) is dict or type(child) is list
+        ]
         if not level:
             return value
-        level = [v for item in level for v in (item.values() if isinstance(item, dict) else item)]
     raise file.error(TOO_DEEP)
 
 
@@ -113,16 +121,15 @@ class JsonFile:
     def layout(self) -> Literal["object", "array", "lines"] | None:
         """None for text that is not JSON."""
         with self._open() as stream:
-            read = iter(lambda: stream.readline(MAX_LINE_BYTES), "")
+            read = iter(lambda: stream.readline(_LAYOUT_CHARACTERS), "")
             filled = (line for line in itertools.islice(read, 1000) if not _NOT_DATA.match(line))
-            first = next(filled, "").strip()
-            if first.startswith("{"):
-                whole = first.rstrip(",").endswith("}") and first.count("{") <= first.count("}")
-                following = next(filled, "").lstrip()
-                many = following.startswith("{") and not first.endswith(("[", ":"))
-                by_name = self.file.suffix in (".jsonl", ".ndjson")
-                return "lines" if (whole and by_name) or many else "object"
-            return "array" if re.match(r'\[\s*([\[\]{"\d]|$)', first) else None
+            first, following = next(filled, ""), next(filled, "").lstrip()
+        if not first.lstrip().startswith("{"):
+            return "array" if re.match(r'\s*\[\s*([\[\]{"\d]|$)', first) else None
+        if self.file.suffix in (".jsonl", ".ndjson"):
+            return "object" if first.strip() == "{" else "lines"
+        closed = first.endswith("\n") and first.rstrip().endswith("}")
+        return "lines" if closed and following.startswith("{") else "object"
 
     @cached_property
     def document(self) -> Any:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 MAX_LABEL_LENGTH = 60
@@ -39,17 +40,25 @@ class Fields:
         return {role: path.replace("|", " or ") for role, path in roles.items() if path}
 
 
+@lru_cache(1024)
+def _options(path: str) -> list[list[str]]:
+    return [option.split(".") for option in path.split("|") if option]
+
+
 def get(value: Any, path: str) -> Any:
     """None where the path leads nowhere."""
-    for option in filter(None, path.split("|")):
+    for keys in _options(path):
         found = value
-        for key in option.split("."):
-            if isinstance(found, list) and key.isdecimal():
-                found = found[int(key)] if int(key) < len(found) else None
+        for key in keys:
+            if type(found) is dict:
+                found = found.get(key)
+            elif type(found) is list and key.isdecimal() and int(key) < len(found):
+                found = found[int(key)]
             else:
-                found = found.get(key) if isinstance(found, dict) else None
-        if found is not None and found != "":
-            return found
+                break
+        else:
+            if found is not None and found != "":
+                return found
     return None
 
 
@@ -64,10 +73,12 @@ def text(value: Any, path: str) -> str:
 def as_text(value: Any) -> str:
     if value is None:
         return ""
-    spelled = (
-        value if isinstance(value, str) else json.dumps(value, sort_keys=True, ensure_ascii=False)
-    )
-    return spelled.encode(errors="replace").decode().strip()
+    if type(value) is int:
+        return str(value)
+    if type(value) is not str:
+        value = json.dumps(value, sort_keys=True, ensure_ascii=False)
+    # JSON can hold half of a character, which no text can be saved with.
+    return str(value if value.isascii() else value.encode(errors="replace").decode()).strip()
 
 
 def amount(value: Any, path: str) -> float | None:
@@ -97,8 +108,11 @@ def entries(value: Any, path: str) -> dict[str, Any]:
 
 def labels(values: Mapping[str, Any]) -> dict[str, str]:
     """The values that could name a slice."""
-    plain = {k: as_text(v) for k, v in values.items() if isinstance(v, str | int)}
-    return {key: value for key, value in plain.items() if len(value) <= MAX_LABEL_LENGTH}
+    return {
+        as_text(key): label
+        for key, value in values.items()
+        if isinstance(value, str | int) and len(label := as_text(value)) <= MAX_LABEL_LENGTH
+    }
 
 
 def seconds(record: Any, fields: Fields) -> float | None:

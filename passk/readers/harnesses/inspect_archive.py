@@ -29,7 +29,7 @@ def read_archive(archive: ZipFile, context: Context) -> Log:
         if (unpacked := unpacked + archive.getinfo(name).file_size) > MAX_UNPACKED_BYTES:
             raise context.file.error(TOO_LARGE)
         with io.TextIOWrapper(archive.open(name), encoding="utf-8") as stream:
-            return parse(context.file, stream, HARNESS.bulk)
+            return parse(context.file, stream, HARNESS.bulk if SAMPLE.fullmatch(name) else {})
 
     names = dict.fromkeys(archive.namelist())
     header = next((member(name) for name in HEADERS if name in names), None)
@@ -46,6 +46,8 @@ def read_archive(archive: ZipFile, context: Context) -> Log:
     ]
     # Only a full sample says that it was invalidated, and the oldest summaries hold no scores.
     enough = not f.get(header, "invalidated") and any(f.get(row, "scores") for _, row in rows)
+    if enough and "summaries.json" in names:
+        return read_log(header, rows, context)
     summarised = {
         (f.text(row, "id"), f.text(row, "epoch"))
         for _, row in rows
