@@ -9,6 +9,7 @@ from passk.analysis.result import Result
 from passk.analysis.spread import tenths
 from passk.records import Run
 from passk.stats import diagnostics
+from passk.stats.beta_fit import fit_check
 from passk.stats.counts import METRICS, Metric
 from passk.stats.heterogeneity import heterogeneity
 from passk.text.blocks import Block, Record
@@ -114,7 +115,7 @@ def difficulty(run: Run) -> Difficulty | None:
 
 def beta_fit(run: Run) -> str:
     """Whether the moment-fitted Beta fits the counts, in plain words."""
-    check = diagnostics.beta_fit(run.counts)
+    check = fit_check(run.counts)
     return _FIT[check.verdict if check else "untestable"]
 
 

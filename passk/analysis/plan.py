@@ -8,7 +8,8 @@ from passk.analysis.purchases import Purchase, Sizing
 from passk.analysis.result import Result
 from passk.errors import PasskError
 from passk.stats.counts import Basis, Scope
-from passk.stats.planning import Costs, design, expected_interval, relative_margin
+from passk.stats.planning import Costs, design
+from passk.stats.precision import expected_interval, relative_margin
 from passk.text.blocks import Block, Record, Table
 from passk.text.words import SCOPE, count, margin, percent, symbol
 

@@ -8,6 +8,7 @@ from passk.analysis.result import Result
 from passk.stats import planning
 from passk.stats.counts import Basis
 from passk.stats.planning import MOST_TRIALS, Costs, Design
+from passk.stats.power import settle_target, tasks_to_detect
 from passk.text.blocks import Block, Record
 from passk.text.words import SCOPE, amount, count, exact_percent, margin, percent, symbol
 
@@ -90,16 +91,24 @@ class Sizing(Result):
     goal: str
     tasks: int | None
     trials: int | None
+    tasks_if_unrelated: int | None = None
+    """For a difference, `tasks` takes the two models to find the same tasks hard."""
     basis: Basis = "model"
 
     @property
     def answer(self) -> str:
         if self.tasks is None or self.trials is None:
             return f"No practical run would {self.goal} (model-based)."
-        return (
+        said = (
             f"About {count(self.tasks, 'task')} with {count(self.trials, 'trial')} each would, "
             f"four times in five, {self.goal} (model-based)."
         )
+        if (self.tasks_if_unrelated or 0) > 1.1 * self.tasks:
+            said += (
+                " That is if both find the same tasks hard. If their hard tasks are unrelated, it "
+                f"takes {self.tasks_if_unrelated:,}."
+            )
+        return said
 
     def blocks(self) -> list[Block]:
         return [self.answer]
@@ -154,7 +163,7 @@ def purchase(
 def to_settle(given: Premise, target: float, *, tasks: int, trials: int) -> Sizing:
     """Population scope grows the tasks at these trials; suite scope, the trials on these tasks."""
     start = (tasks, given.k) if given.scope == "suite" else (1, trials)
-    size = planning.settle_target(
+    size = settle_target(
         given.population,
         given.k,
         target,
@@ -173,12 +182,21 @@ def to_settle(given: Premise, target: float, *, tasks: int, trials: int) -> Sizi
 
 
 def to_detect(given: Premise, difference: float, *, trials: int) -> Sizing:
-    tasks = planning.tasks_to_detect(
-        given.population, given.k, difference, trials, metric=given.metric
+    tasks, unrelated = (
+        tasks_to_detect(
+            given.population, given.k, difference, trials, metric=given.metric, alike=alike
+        )
+        for alike in (True, False)
     )
     goal = (
         f"detect a second model that is {abs(difference) * 100:g} points "
         f"{'above' if difference > 0 else 'below'} a {symbol(given.metric, given.k)} of "
         f"{percent(given.value)}"
     )
-    return Sizing(question="difference", goal=goal, tasks=tasks, trials=trials if tasks else None)
+    return Sizing(
+        question="difference",
+        goal=goal,
+        tasks=tasks,
+        trials=trials if tasks else None,
+        tasks_if_unrelated=unrelated,
+    )

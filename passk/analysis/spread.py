@@ -6,8 +6,8 @@ from passk.analysis.result import Result
 from passk.records import Run
 from passk.stats import histogram
 from passk.stats.counts import Counts
-from passk.stats.diagnostics import icc_interval
 from passk.stats.heterogeneity import Heterogeneity, heterogeneity
+from passk.stats.icc import icc_interval
 from passk.stats.population import Population
 from passk.text.blocks import Block, Record, Table
 from passk.text.words import amount, percent

@@ -6,8 +6,8 @@ from passk.analysis.estimate import Estimate
 from passk.stats.counts import Counts, Metric, Scope
 from passk.stats.heterogeneity import heterogeneity
 from passk.stats.intervals import flawless_needed
-from passk.stats.planning import settle_target
 from passk.stats.population import Population
+from passk.stats.power import settle_target
 from passk.text.words import count, exact_percent, roughly
 
 Verdict = Literal["met", "missed", "inconclusive"]

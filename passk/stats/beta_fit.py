@@ -26,7 +26,7 @@ class FitCheck:
     verdict: Literal["fits", "misfit", "untestable"]
 
 
-def beta_fit(counts: Counts) -> FitCheck | None:
+def fit_check(counts: Counts) -> FitCheck | None:
     """Do the per-task results look like draws from the moment-fitted Beta? None with no fit.
 
     Pearson's chi-square over bins of the pass rate, less the part that another mean and spread
@@ -78,7 +78,7 @@ def _affordable(counts: Counts) -> tuple[Ints, Ints, Ints]:
 
 def _cell(n: Ints, c: Ints) -> Ints:
     """A fine scale of pass rates, on which never and always have cells of their own."""
-    return -(-c * _CELLS // n) + (c == n)
+    return np.asarray(-(-c * _CELLS // n) + (c == n))
 
 
 def _bin_starts(expected: Floats) -> Ints:

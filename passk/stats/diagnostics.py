@@ -4,16 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from passk.stats.beta_fit import FitCheck, beta_fit
 from passk.stats.counts import METRICS, Counts, Floats, Ints, Metric
 from passk.stats.curves import curve
 from passk.stats.heterogeneity import heterogeneity
-from passk.stats.icc import icc_interval
 from passk.stats.intervals import Band
 
-__all__ = ["FitCheck", "SelfCheck", "beta_fit", "difficulty", "icc_interval", "self_check"]
-
 _MOST_KS = 30
+_RATES_PER_BIN, _FLAT_SHARE, _EM_STEPS = 20, 0.02, 50
 
 
 @dataclass(frozen=True)
@@ -50,13 +47,19 @@ def self_check(counts: Counts) -> SelfCheck | None:
 
 
 def difficulty(counts: Counts, bins: int = 10) -> Floats | None:
-    """What share of tasks has its true pass rate in each equal bin of 0..1?"""
-    if heterogeneity(counts) is None:
+    """What share of tasks has its true pass rate in each equal bin of 0..1?
+
+    EM steps lead from the fitted Beta towards the likeliest mixture of rates. They stop early,
+    since that mixture is a few spikes whatever the truth.
+    """
+    if (spread := heterogeneity(counts)) is None:
         return None
-    rates = (np.arange(20 * bins) + 0.5) / (20 * bins)
+    grid = _RATES_PER_BIN * bins
+    rates = (np.arange(grid) + 0.5) / grid
+    fitted = spread.population.rates((np.arange(10 * grid) + 0.5) / (10 * grid))
+    shares = np.histogram(fitted, grid, (0, 1))[0] / len(fitted) + _FLAT_SHARE / grid
     log = np.outer(counts.c, np.log(rates)) + np.outer(counts.n - counts.c, np.log1p(-rates))
     likelihood = np.exp(log - log.max(axis=1, keepdims=True))
-    shares = np.ones(len(rates))
-    for _step in range(50):
+    for _step in range(_EM_STEPS):
         shares = shares * counts.mean(likelihood / (likelihood @ shares)[:, None])
-    return shares.reshape(bins, -1).sum(axis=1)
+    return np.asarray(shares.reshape(bins, -1).sum(axis=1))

@@ -11,11 +11,8 @@ from passk.stats.curves import curve
 from passk.stats.intervals import TAIL, dirichlet_quantile
 from passk.stats.pairs import Pairs
 from passk.stats.permutation import LEVEL, resplit, sign_flip
+from passk.stats.power import POWER
 from passk.stats.suite import suite_band
-
-__all__ = ["DifferenceBand", "Pairs", "data_factor", "difference", "z_from_margin", "z_score"]
-
-_POWER = 0.8
 
 
 class DifferenceBand(NamedTuple):
@@ -63,7 +60,7 @@ def z_from_margin(gap: float, margin: float) -> float:
 
 def data_factor(z: float) -> float:
     """By what factor must the data grow for an effect now at `z` to be found 80% of the time?"""
-    return float(((ndtri(1 - TAIL) + ndtri(_POWER)) / z) ** 2) if z else np.inf
+    return float(((ndtri(1 - TAIL) + ndtri(POWER)) / z) ** 2) if z else np.inf
 
 
 def _measured(pairs: Pairs, ks: Ints, metrics: tuple[Metric, ...], scope: Scope) -> DifferenceBand:

@@ -7,22 +7,8 @@ import numpy as np
 
 from passk.stats.counts import Metric, Scope
 from passk.stats.population import Population
-from passk.stats.power import settle_target, tasks_to_detect
-from passk.stats.precision import expected_interval, relative_margin
+from passk.stats.precision import expected_interval
 from passk.stats.search import smallest
-
-__all__ = [
-    "Costs",
-    "Design",
-    "best_design",
-    "cheapest_design",
-    "design",
-    "expected_interval",
-    "relative_margin",
-    "settle_target",
-    "tasks_to_detect",
-    "tradeoff",
-]
 
 MOST_TASKS = 10_000_000
 MOST_TRIALS = 100_000

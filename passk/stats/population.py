@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betaln
+from scipy.special import betaincinv, betaln
 
 from passk.stats.counts import ALMOST_ONE, ALMOST_ZERO, Floats, Ints, Metric
 
@@ -65,6 +65,14 @@ class Population:
                 lambda icc: (Population(self.mean, icc).chance(k, metric) < value) == rises
             )
         return Population(self.mean, round(icc, 9)).through(k, value, metric)
+
+    def rates(self, quantiles: Floats) -> Floats:
+        """The pass rates of the tasks at these places in the population, from hard to easy."""
+        if self.shape is not None:
+            return np.asarray(betaincinv(*self.shape, quantiles))
+        if self.icc >= 1:
+            return np.asarray(quantiles > 1 - self.mean, np.float64)
+        return np.full_like(quantiles, self.mean)
 
     def pmf(self, n: int) -> Floats:
         """The chance of each c = 0..n, for a task drawn from the population."""

@@ -13,6 +13,7 @@ from passk.stats.intervals import TAIL
 from passk.stats.population import Population
 
 Z = float(ndtri(1 - TAIL))
+_ROUNDINGS, _MANY_TASKS = 5, 150
 
 
 class Outcomes(NamedTuple):
@@ -71,7 +72,18 @@ def expected_interval(
     scope: Scope = "population",
 ) -> tuple[float, float]:
     """Where would the ends of the displayed 95% interval lie, on average over such runs?"""
-    cumulative = population.pmf(trials).cumsum()
-    weight = np.diff(np.r_[0, (tasks * cumulative / cumulative[-1]).round()])
-    band = curve(Counts.of(trials, np.arange(trials + 1), weight), k, metric, scope=scope)
-    return float(band.low[0]), float(band.high[0])
+    low, high = typical_ends(all_pass_view(population, metric).pmf(trials), k, tasks, scope)
+    return (low, high) if metric == "pass_hat_k" else (1 - high, 1 - low)
+
+
+def typical_ends(chance: Floats, k: int, tasks: int, scope: Scope) -> tuple[float, float]:
+    """The ends for pass^k on a run in which each c = 0..n has its share of the tasks.
+
+    Few tasks cannot hold a rare c in its share, so several ways to round are averaged.
+    """
+    ways = _ROUNDINGS if tasks < _MANY_TASKS else 1
+    cumulative, c = tasks * chance.cumsum() / chance.sum(), np.arange(len(chance))
+    weights = np.diff(np.floor(cumulative + (np.arange(ways)[:, None] + 0.5) / ways), prepend=0)
+    bands = [curve(Counts.of(c[-1], c, weight), k, scope=scope) for weight in weights]
+    _, low, high = np.mean(bands, axis=0)[:, 0].tolist()
+    return low, high

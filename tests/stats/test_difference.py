@@ -8,7 +8,8 @@ from scipy import stats
 
 from passk.stats.changes import changes
 from passk.stats.counts import METRICS
-from passk.stats.difference import Pairs, difference
+from passk.stats.difference import difference
+from passk.stats.pairs import Pairs
 from passk.stats.permutation import resplit, sign_flip
 
 

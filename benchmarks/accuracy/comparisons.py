@@ -1,0 +1,54 @@
+"""How often is a model called different from itself, and how often is a real drop found?"""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+
+from benchmarks.accuracy.populations import ORDINARY
+from benchmarks.accuracy.settings import Row, show, sweep
+from passk.stats.counts import Scope
+from passk.stats.difference import difference
+from passk.stats.pairs import Pairs
+
+POPULATIONS = ("Beta(6, 4)", "Beta(0.6, 0.4)", "Beta(4.5, 0.25)")
+Case = tuple[int, int, list[int], Scope]
+SAME_MODEL: dict[str, Case] = {
+    "one k": (8, 8, [4], "population"),
+    "whole curve": (8, 8, list(range(1, 9)), "population"),
+    "n = 4 against 24, one k": (4, 24, [4], "population"),
+    "n = 4 against 24, whole curve": (4, 24, [1, 2, 3, 4], "population"),
+    "past n": (4, 4, [5, 8, 16, 64], "population"),
+    "past n, n = 4 against 24": (4, 24, [5, 8, 16, 64], "population"),
+    "whole curve, suite scope": (8, 8, list(range(1, 9)), "suite"),
+}
+
+
+def false_alarms(
+    rng: np.random.Generator, draws: int, case: str, population: str, tasks: int
+) -> Iterator[Row]:
+    n_a, n_b, ks, scope = SAME_MODEL[case]
+    for _draw in range(draws):
+        rates = ORDINARY[population](rng.random(tasks))
+        pairs = Pairs.of(n_a, rng.binomial(n_a, rates), n_b, rng.binomial(n_b, rates))
+        bands = difference(pairs, ks, scope=scope)
+        # At one k each metric has its own test. A curve's verdicts hold for both at once.
+        tested = [bands["pass_hat_k"]] if len(ks) == 1 else bands.values()
+        alarm = any(band.sign.any() for band in tested)
+        yield {"case": case, "setting": f"{population} x {tasks}", "alarms": alarm}
+
+
+def drops_found(rng: np.random.Generator, draws: int) -> Iterator[Row]:
+    for _draw in range(draws):
+        rates = rng.beta(6, 4, 50)
+        pairs = Pairs.of(24, rng.binomial(24, rates), 24, rng.binomial(24, (rates - 0.1).clip(0)))
+        yield {"found": difference(pairs, 8)["pass_hat_k"].sign[0] < 0}
+
+
+def study(draws: int) -> None:
+    rows = sweep(false_alarms, product([draws], SAME_MODEL, POPULATIONS, (50, 200)))
+    settings = rows.groupby(["case", "setting"], sort=False).alarms.mean()
+    table = settings.groupby("case", sort=False).agg(["mean", "max"])
+    show(f"False alarms, {draws} simulated pairs of runs per setting", table)
+    found = sweep(drops_found, [(4 * draws,)]).mean().to_frame("share")
+    show("A 10-point drop on 50 Beta(6, 4) tasks, n = 24, k = 8", found)
