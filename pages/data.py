@@ -4,7 +4,8 @@ import streamlit as st
 
 from passk.analysis.intake import error_rules, intake
 from passk.analysis.summary import count_records
-from passk.text.blocks import to_csv
+from passk.records import briefly
+from passk.text.blocks import Table, to_csv
 from passk.text.escape import markdown
 from passk.ui import inputs, reading_options, session, show
 from passk.ui.view import current
@@ -15,7 +16,10 @@ result = intake(data.files, data.runs)
 
 show.answer(result.answer)
 if data.notes:
-    st.markdown("\n".join(f"- {markdown(note.message)}" for note in data.notes))
+    st.markdown("\n".join(f"- {markdown(said)}" for said in briefly(data.notes)))
+if len(briefly(data.notes)) < len(data.notes):
+    with st.expander("Every note"):
+        show.table(Table(["Note"], [[note.message] for note in data.notes]), name="notes")
 show.table(result.file_table(), name="files", csv=result.to_csv)
 
 if view.own:

@@ -6,6 +6,8 @@ from typing import Literal
 
 from passk.options import ReadOptions
 
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
 
 @dataclass(frozen=True)
 class Launch:

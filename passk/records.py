@@ -1,6 +1,7 @@
 """What reading produces: runs of per-task tallies, and an account of every file."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -13,6 +14,7 @@ from passk.options import ErrorRule
 from passk.stats.counts import Counts, Floats, Ints
 
 Texts = NDArray[np.object_]
+MOST_ALIKE = 3
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,24 @@ class Note:
     """Whether it changes the headline, and so belongs beside it on every page."""
     models: tuple[str, ...] = ()
     """The models that it concerns; empty for all."""
+    benchmark: str | None = None
+    """Set where it concerns only their run on one benchmark."""
+
+
+def briefly(notes: Sequence[Note]) -> list[str]:
+    """The messages, with one standing for all where many have the same code."""
+    by_code = defaultdict(list)
+    for note in notes:
+        by_code[note.code].append(note.message)
+    return [
+        message
+        for first, *rest in by_code.values()
+        for message in (
+            [first, *rest]
+            if len(rest) < MOST_ALIKE
+            else [f"{first.rstrip('.')}; {len(rest):,} more notes are like this."]
+        )
+    ]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

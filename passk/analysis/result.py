@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields, is_dataclass
 from typing import TYPE_CHECKING, Any
 
-from passk.records import Note
+from passk.records import Note, briefly
 from passk.text.blocks import Block, Record, to_csv, to_html, to_markdown, to_text
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Result(ABC):
         return to_html(self._noted_blocks())
 
     def _noted_blocks(self) -> list[Block]:
-        return [*self.blocks(), *(f"Note: {note.message}" for note in self.notes)]
+        return [*self.blocks(), *(f"Note: {said}" for said in briefly(self.notes))]
 
 
 def _plain(value: Any, *, nested: bool = False) -> Any:

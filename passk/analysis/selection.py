@@ -10,9 +10,9 @@ import numpy as np
 from passk.errors import PasskError
 from passk.records import Note, Run
 from passk.stats.counts import Floats, Ints
+from passk.text.words import listed
 
 TaskKey = tuple[str, str]
-_NAMES_LISTED = 6
 
 
 def model_names(runs: Sequence[Run]) -> list[str]:
@@ -113,10 +113,13 @@ def task_label(run: Run, row: int) -> str:
 
 
 def notes_for(notes: Sequence[Note], *runs: Run) -> tuple[Note, ...]:
-    models = {run.model for run in runs}
-    return tuple(note for note in notes if not note.models or models.intersection(note.models))
+    def concerns(note: Note, run: Run) -> bool:
+        return run.model in note.models and (
+            note.benchmark is None or note.benchmark in run.task_benchmarks
+        )
+
+    return tuple(n for n in notes if not n.models or any(concerns(n, run) for run in runs))
 
 
 def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMES_LISTED} more" if len(names) > _NAMES_LISTED else ""
-    return ", ".join(f'"{name}"' for name in names[:_NAMES_LISTED]) + more
+    return listed((f'"{name}"' for name in names), most=7)

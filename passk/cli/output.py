@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NoReturn
 
@@ -26,9 +26,11 @@ def show(result: "Result", *, as_json: bool = False, as_markdown: bool = False) 
         typer.echo(result.to_markdown() if as_markdown else to_text(result.blocks()))
 
 
-def tell(notes: "Iterable[Note]") -> None:
-    for note in notes:
-        typer.echo(to_text([f"Note: {note.message}"]), err=True)
+def tell(notes: "Sequence[Note]") -> None:
+    from passk.records import briefly
+
+    for said in briefly(notes):
+        typer.echo(to_text([f"Note: {said}"]), err=True)
 
 
 def fail(message: str) -> NoReturn:

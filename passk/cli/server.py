@@ -7,7 +7,6 @@ import typer
 from passk import launch
 from passk.install import APP_FOLDER
 
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
@@ -20,8 +19,8 @@ def serve(
     launch.current = given
     host = host or "127.0.0.1"
     everywhere = host in _EVERY_ADDRESS
-    allowed = ["*"] if everywhere and not names else [*_LOOPBACK, host, *names]
-    if host not in _LOOPBACK:
+    allowed = ["*"] if everywhere and not names else [*launch.LOOPBACK, host, *names]
+    if host not in launch.LOOPBACK:
         typer.echo(
             f"Listening on {host} with no login: whoever reaches it sees the data.", err=True
         )

@@ -37,7 +37,7 @@ class Discovery:
         met: dict[Path, InputFile] = {}
         for path, base in zip(given, self._bases(given), strict=True):
             for found in _walk(path):
-                chosen = found == path or (self._root is not None and not found.is_dir())
+                chosen = found == path or (self._is_upload(path) and not found.is_dir())
                 met.setdefault(found, self._input(found, base, chosen=chosen))
         return [plain for file in met.values() for plain in self._plain(file, depth=0)]
 
@@ -46,18 +46,20 @@ class Discovery:
         bases = []
         for path in paths:
             namesakes = [other.parent for other in paths if other.name == path.name]
-            uploaded = self._root and path.is_relative_to(self._root)
-            bases.append(
-                self._root if self._root and uploaded else Path(os.path.commonpath(namesakes))
-            )
+            root = self._root if self._is_upload(path) else None
+            bases.append(root or Path(os.path.commonpath(namesakes)))
         return bases
 
     def _input(self, path: Path, base: Path, *, chosen: bool) -> InputFile:
         name = _printable(path.relative_to(base).as_posix())
-        location = name if self._root else _printable(path.as_posix())
+        uploaded = self._is_upload(path)
+        location = PurePosixPath(name if uploaded else _printable(path.as_posix()))
         return InputFile(
-            path=path, name=name, location=PurePosixPath(location), chosen=chosen, on_disk=path
+            path=path, name=name, location=location, chosen=chosen, uploaded=uploaded, on_disk=path
         )
+
+    def _is_upload(self, path: Path) -> bool:
+        return self._root is not None and path.is_relative_to(self._root)
 
     def _plain(self, file: InputFile, depth: int) -> list[InputFile]:
         """The file itself, or those packed in it."""
@@ -111,6 +113,7 @@ class Discovery:
                     name=f"{file.name}/{inside}",
                     location=file.location.with_suffix("") / inside,
                     chosen=False,
+                    uploaded=file.uploaded,
                 )
                 work = any(part in WORK_FOLDERS or part.startswith(".") for part in parts)
                 if reason := "a hidden or temporary file" if work else _not_results(inside):

@@ -19,7 +19,7 @@ from passk.options import ReadOptions
 from passk.readers.inputs import InputFile
 from passk.readers.sidecars import Sidecars
 from passk.readers.tables.frames import save_frame
-from passk.wording import listed, quoted
+from passk.text.words import listed, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,8 +41,7 @@ def read_paths(
     """
     workspace, ledger = Workspace(), Ledger()
     files = Discovery(ledger, workspace.scratch, root).files(paths)
-    sidecars = Sidecars(files, uploaded=root is not None)
-    return _load(files, ledger, workspace, options, sidecars, progress or (lambda *_: None))
+    return _load(files, ledger, workspace, options, progress or (lambda *_: None))
 
 
 def read_frame(frame: "pd.DataFrame", options: ReadOptions = _DEFAULTS) -> Dataset:
@@ -53,7 +52,7 @@ def read_frame(frame: "pd.DataFrame", options: ReadOptions = _DEFAULTS) -> Datas
     with ledger.reading(file):
         save_frame(workspace.database, frame, file)
     files = [] if ledger.reports else [file]
-    return _load(files, ledger, workspace, options, Sidecars([], uploaded=True), lambda *_: None)
+    return _load(files, ledger, workspace, options, lambda *_: None)
 
 
 def _load(
@@ -61,14 +60,13 @@ def _load(
     ledger: Ledger,
     workspace: Workspace,
     options: ReadOptions,
-    sidecars: Sidecars,
     progress: Progress,
 ) -> Dataset:
     problems = list(_bad_options(options))
     if not problems:
         for file in files:
             workspace.watch(file)
-        Reading(ledger, workspace, options, sidecars).read(files, progress)
+        Reading(ledger, workspace, options, Sidecars(files)).read(files, progress)
         drop_exports(ledger)
         problems = list(_unused_options(ledger, options))
     by_run: dict[tuple[str, str], list[Part]] = defaultdict(list)

@@ -17,8 +17,7 @@ from passk.readers.harnesses.log import Attempt, Log
 from passk.readers.inputs import InputFile
 from passk.records import Trial
 from passk.store import GRADED_ROW, Database, Rows, tally
-from passk.text import words
-from passk.wording import listed, quoted
+from passk.text.words import count, listed, quoted
 
 MAX_SLICES = 24
 RANDOM_ID_LENGTH = 22
@@ -97,8 +96,8 @@ def _report(ledger: Ledger, file: InputFile, entries: Sequence[Entry]) -> None:
     invalidated = sum(entry.invalidated for entry in entries)
     duplicated = sum(entry.duplicated for entry in entries)
     reasons = {
-        f"{words.count(invalidated, 'invalidated trial')} left out": invalidated,
-        f"{words.count(duplicated, 'trial')} counted from another record": duplicated,
+        f"{count(invalidated, 'invalidated trial')} left out": invalidated,
+        f"{count(duplicated, 'trial')} counted from another record": duplicated,
         "a cut-off last line left out": log.cut_off,
     }
     ledger.read(

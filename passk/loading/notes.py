@@ -1,7 +1,7 @@
-"""The notes on a load. Each is one sentence, and many runs share one note."""
+"""The notes on a load. Each is one sentence, and those of one code come worst first."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,12 +9,9 @@ import numpy as np
 from passk.loading.ledger import Ledger, Part
 from passk.records import Note, Run
 from passk.stats.counts import Ints
-from passk.text import words
-from passk.wording import listed
+from passk.text.words import count, listed, percent
 
 Pooled = Mapping[Run, Sequence[Part]]
-MOST_NOTES = 3
-"""With more runs than this to speak of, one note speaks of the worst."""
 NOTABLE_GAP = 0.005
 NOTABLE_SHARE = 0.05
 FEWEST_EARLY_STOPS = 4
@@ -37,14 +34,8 @@ def _models(runs: Sequence[Run]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(run.model for run in runs))
 
 
-def _few(found: Sequence[Note]) -> list[Note]:
-    """The notes, worst first; or if they are many, the worst on behalf of all."""
-    if len(found) <= MOST_NOTES:
-        return list(found)
-    message = f"{found[0].message.rstrip('.')}; {len(found) - 1:,} more have a note like this."
-    notable = [note for note in found if note.headline] or found
-    models = tuple(dict.fromkeys(model for note in notable for model in note.models))
-    return [replace(found[0], message=message, headline=notable[0].headline, models=models)]
+def _on(run: Run, code: str, message: str, *, headline: bool) -> Note:
+    return Note(code, message, headline, (run.model,), run.benchmark)
 
 
 def _pass_at_1(passes: Ints, n: Ints) -> float:
@@ -53,26 +44,26 @@ def _pass_at_1(passes: Ints, n: Ints) -> float:
 
 def _errors(runs: Sequence[Run]) -> list[Note]:
     found = [_error_note(run) for run in runs if run.errors.any()]
-    return _few([note for _, note in sorted(found, key=lambda pair: -pair[0])])
+    return [note for _, note in sorted(found, key=lambda pair: -pair[0])]
 
 
 def _error_note(run: Run) -> tuple[float, Note]:
     """The note, and how far the error rule moves pass@1."""
     errors, trials = int(run.errors.sum()), run.graded + run.errors
-    start = f"{run.label} has no grade for {errors:,} of {words.count(int(trials.sum()), 'trial')}"
+    start = f"{run.label} has no grade for {errors:,} of {count(int(trials.sum()), 'trial')}"
     if not run.graded.any():
         message = f"{start}, so it says nothing about the model."
-        return 1, Note("errors", message, headline=True, models=(run.model,))
+        return 1, _on(run, "errors", message, headline=True)
     failed, excluded = _pass_at_1(run.passes, trials), _pass_at_1(run.passes, run.graded)
     readings = [
-        f"{words.percent(failed)} with errors as failures",
-        f"{words.percent(excluded)} with errors excluded",
+        f"{percent(failed)} with errors as failures",
+        f"{percent(excluded)} with errors excluded",
     ]
     used, other = readings if run.error_rule == "fail" else reversed(readings)
     gap = abs(excluded - failed)
     headline = bool(gap >= NOTABLE_GAP or errors >= NOTABLE_SHARE * trials.sum())
     message = f"{start}: pass@1 is {used}, as here, or {other} (--errors)."
-    return gap, Note("errors", message, headline, (run.model,))
+    return gap, _on(run, "errors", message, headline=headline)
 
 
 def _tasks_dropped(runs: Sequence[Run]) -> list[Note]:
@@ -80,11 +71,11 @@ def _tasks_dropped(runs: Sequence[Run]) -> list[Note]:
     for run in sorted(runs, key=lambda run: float(run.kept.mean())):
         if len(dropped := run.task_ids[~run.kept]):
             message = (
-                f"{run.label} leaves out {len(dropped):,} of {words.count(len(run.kept), 'task')},"
+                f"{run.label} leaves out {len(dropped):,} of {count(len(run.kept), 'task')},"
                 f" with no trial to count ({listed(dropped, most=3)})."
             )
-            found.append(Note("tasks_dropped", message, headline=True, models=(run.model,)))
-    return _few(found)
+            found.append(_on(run, "tasks_dropped", message, headline=True))
+    return found
 
 
 def _stops_at_first(events: Ints, n: Ints) -> bool:
@@ -96,31 +87,27 @@ def _stops_at_first(events: Ints, n: Ints) -> bool:
 
 
 def _outcome_dependent_n(runs: Sequence[Run]) -> Iterator[Note]:
-    events: dict[str, Callable[[Run], Ints]] = {
-        "success": lambda run: run.passes,
-        "failure": lambda run: run.graded + run.errors - run.passes,
-    }
-    for event, count in events.items():
-        if found := [run for run in runs if _stops_at_first(count(run), run.graded + run.errors)]:
-            yield Note(
-                "outcome_dependent_n",
-                f"The trials of {listed(run.label for run in found)} seem to stop at each task's"
-                f" first {event}, which biases every estimate; run a fixed number on each task.",
-                headline=True,
-                models=_models(found),
-            )
+    for run in runs:
+        trials = run.graded + run.errors
+        for event, times in (("success", run.passes), ("failure", trials - run.passes)):
+            if _stops_at_first(times, trials):
+                message = (
+                    f"The trials of {run.label} seem to stop at each task's first {event}, which"
+                    " biases every estimate; run a fixed number on each task."
+                )
+                yield _on(run, "outcome_dependent_n", message, headline=True)
 
 
 def _partial_credit(pooled: Pooled) -> Iterator[Note]:
     partial = {run: sum(int(p.tally.partial.sum()) for p in parts) for run, parts in pooled.items()}
-    if runs := [run for run, count in partial.items() if count]:
-        yield Note(
-            "partial_credit",
-            f"{words.count(sum(partial.values()), 'trial')} of {listed(_models(runs))} earned some"
-            " credit but not enough to pass; a threshold (--threshold) sets the score that passes.",
-            headline=any(partial[run] >= NOTABLE_GAP * run.n.sum() for run in runs),
-            models=_models(runs),
-        )
+    for run, trials in sorted(partial.items(), key=lambda pair: -pair[1]):
+        if trials:
+            message = (
+                f"{count(trials, 'trial')} of {run.label} earned some credit but not enough to"
+                " pass; a threshold (--threshold) sets the score that passes."
+            )
+            notable = bool(trials >= NOTABLE_GAP * run.n.sum())
+            yield _on(run, "partial_credit", message, headline=notable)
 
 
 def _duplicates(ledger: Ledger) -> Iterator[Note]:
@@ -144,7 +131,7 @@ def _pooled(pooled: Pooled) -> list[Note]:
             " split by file (--by-file) if these are different systems."
         )
         found.append(Note("pooled", message, models=_models(runs)))
-    return _few(found)
+    return found
 
 
 def _remarks(ledger: Ledger, pooled: Pooled) -> Iterator[Note]:
@@ -152,17 +139,13 @@ def _remarks(ledger: Ledger, pooled: Pooled) -> Iterator[Note]:
     for run, parts in pooled.items():
         for file in (file for part in parts for file in part.files):
             models[file].append(run.model)
-    files, by_code = defaultdict(list), defaultdict(list)
+    files = defaultdict(list)
     for file, remark in ledger.remarks:
         if file in models or remark.code == "invalidated":
             files[remark].append(file)
     for remark, own in files.items():
-        by_code[remark.code].append(
-            replace(
-                remark,
-                message=f"In {listed(file.name for file in own)}, {remark.message}",
-                models=tuple(dict.fromkeys(model for file in own for model in models[file])),
-            )
+        yield replace(
+            remark,
+            message=f"In {listed(file.name for file in own)}, {remark.message}",
+            models=tuple(dict.fromkeys(model for file in own for model in models[file])),
         )
-    for found in by_code.values():
-        yield from _few(found)

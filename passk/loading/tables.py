@@ -20,8 +20,7 @@ from passk.readers.tables.shapes import Totals
 from passk.readers.tables.table import Table
 from passk.records import Trial
 from passk.store import Database, Tally
-from passk.text import words
-from passk.wording import listed, quoted
+from passk.text.words import count, listed, quoted
 
 CUT_OFF = "the last line is cut off, as in a run that is still being written, and was left out."
 
@@ -108,7 +107,7 @@ class TableReader:
         tallies = [tally for result in results for tally in result.tallies]
         skipped = sum(result.skipped for result in results)
         reasons = {
-            f"{words.count(skipped, 'row')} of totals or remarks left out": skipped,
+            f"{count(skipped, 'row')} of totals or remarks left out": skipped,
             "a cut-off last line left out": scan.table.cut_off,
             f"no results on sheet {listed(map(quoted, others))}": others,
             f"counts are for all {len(files):,} parts": len(files) > 1,

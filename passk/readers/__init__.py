@@ -14,7 +14,7 @@ from passk.readers.tables.records import open_records
 from passk.readers.tables.table import Table
 from passk.readers.text import encoding_of
 from passk.store import Database
-from passk.wording import quoted
+from passk.text.words import quoted
 
 FORMATS = "CSV, TSV, JSON, JSON Lines, Parquet or xlsx"
 

@@ -14,7 +14,7 @@ from passk.errors import InputError
 from passk.limits import MAX_JSON_DEPTH, MAX_LINE_BYTES
 from passk.readers.inputs import InputFile
 from passk.readers.text import lines
-from passk.wording import quoted
+from passk.text.words import quoted
 
 Bulk = Mapping[str, tuple[str, ...]]
 """In an object that has the key, the fields to cut down to their first item."""

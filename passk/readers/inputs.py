@@ -18,12 +18,18 @@ class InputFile:
     """Its name below every folder that may lend a name to a run, without `.gz`."""
     chosen: bool
     """Whether the user named or uploaded it, and did not just name a folder that holds it."""
+    uploaded: bool = False
     on_disk: Path | None = None
     """The file as the user has it, gzipped or not. None for a member of a zip."""
 
     @property
     def suffix(self) -> str:
         return self.location.suffix.lower()
+
+    @property
+    def loose(self) -> bool:
+        """An upload outside a zip may have lost its folders, so what lies beside proves nothing."""
+        return self.uploaded and self.chosen
 
     def starts_with(self, magic: bytes | tuple[bytes, ...]) -> bool:
         with self.path.open("rb") as stream:

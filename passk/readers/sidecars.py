@@ -12,9 +12,7 @@ Sidecar = tuple[InputFile, Any]
 
 
 class Sidecars:
-    def __init__(self, files: Sequence[InputFile], *, uploaded: bool) -> None:
-        self.uploaded = uploaded
-        """Uploads lose their folders, so that lying side by side proves nothing."""
+    def __init__(self, files: Sequence[InputFile]) -> None:
         self._files = {file.location: file for file in files}
         self._documents: dict[PurePosixPath, Any] = {}
 
@@ -23,7 +21,7 @@ class Sidecars:
         if levels >= len(file.location.parents):
             return None
         location = file.location.parents[levels] / name
-        if location not in self._files and not self.uploaded and file.on_disk:
+        if location not in self._files and not file.uploaded and file.on_disk:
             path = file.on_disk.parents[levels] / name
             if path.is_file():
                 shown = PurePosixPath(file.name).parents
@@ -38,16 +36,13 @@ class Sidecars:
         return self.given(location)
 
     def given(self, location: PurePosixPath) -> Sidecar | None:
-        return self._read(self._files[location]) if location in self._files else None
+        return self.read(self._files[location]) if location in self._files else None
 
-    def named(self, name: str) -> list[Sidecar]:
-        """Every file of that name in the input."""
-        return [self._read(file) for file in self._files.values() if file.location.name == name]
+    def uploads(self, name: str) -> list[InputFile]:
+        """Every uploaded file of that name."""
+        return [f for f in self._files.values() if f.uploaded and f.location.name == name]
 
-    def count(self, name: str) -> int:
-        return sum(location.name == name for location in self._files)
-
-    def _read(self, file: InputFile) -> Sidecar:
+    def read(self, file: InputFile) -> Sidecar:
         if file.location not in self._documents:
             self._documents[file.location] = JsonFile(file, encoding_of(file.path), {}).document
         return file, self._documents[file.location]

@@ -1,6 +1,7 @@
-"""The product's wording for numbers, metrics and scopes."""
+"""The product's wording for numbers, metrics, scopes and names."""
 
 import math
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -89,3 +90,17 @@ def count(number: int, noun: str) -> str:
 
 def times(number: int) -> str:
     return "once" if number == 1 else f"{number:,} times"
+
+
+def listed(items: Iterable[str], most: int = 4, last: str = "and") -> str:
+    """Join the distinct items as in "a, b and 7 more"."""
+    names = list(dict.fromkeys(items))
+    if len(names) > most:
+        names[most - 1 :] = [f"{len(names) - most + 1:,} more"]
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def quoted(value: object) -> str:
+    """A value from a file, short enough for a message and with control characters spelled out."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")

@@ -7,7 +7,7 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-_LOCAL = ("localhost", "127.0.0.1", "::1")
+from passk.launch import LOOPBACK
 
 
 class LocalOnly:
@@ -31,6 +31,6 @@ class LocalOnly:
 def _welcome(headers: Headers) -> bool:
     host, origin = headers.get("host", ""), headers.get("origin")
     name = (host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]).lower()
-    allowed = st.get_option("server.allowedHosts") or _LOCAL
+    allowed = st.get_option("server.allowedHosts") or LOOPBACK
     origins = None, f"http://{host}", f"https://{host}", *st.get_option("server.corsAllowedOrigins")
     return any(fnmatchcase(name, pattern.lower()) for pattern in allowed) and origin in origins

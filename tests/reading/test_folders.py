@@ -135,3 +135,19 @@ def test_parts_in_partitions_are_one_table(load_folder, suffix):
 
 def test_a_partition_does_not_override_a_column(load_folder):
     assert set(counts(load_folder({"model=other/a.csv": NAMED}))) == {"m"}
+
+
+def test_an_upload_does_not_change_how_paths_from_the_command_line_are_read(write):
+    graded = [{"question_id": "1", "graded_list": [True, False]}]
+    given = write(
+        {
+            "my-model/Scenario.codegeneration_2_0.2_eval_all.json": graded,
+            "other/config.json": {"seed": 1},
+        }
+    )
+    uploads = write({"b.csv": "task,passed\nx,1\n"})
+    paths = [given / "my-model/Scenario.codegeneration_2_0.2_eval_all.json", given / "other"]
+    alone, mixed = read_paths(paths), read_paths([*paths, uploads / "b.csv"], root=uploads)
+    assert "my-model" in alone.runs[0].model
+    assert [run.model for run in mixed.runs] == ["b", alone.runs[0].model]
+    assert mixed.failures == ()

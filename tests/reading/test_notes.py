@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from passk.analysis.selection import notes_for
+from passk.records import briefly
 from tests.reading.support import notes
 
 
@@ -25,13 +27,14 @@ def test_a_rare_error_stays_out_of_the_headline(load):
     assert not notes(load("task,n,c,errors\nx,1000,500,1\n"))["errors"].headline
 
 
-def test_many_models_share_one_note(load):
-    rows = "".join(f"m{i},x,{outcome}\n" for i in range(39) for outcome in ("1", "0.5", ""))
-    data = load("model,task,score\n" + rows)
-    assert [(note.code, len(note.models)) for note in data.notes] == [
-        ("errors", 39),
-        ("partial_credit", 39),
-    ]
+def test_each_run_keeps_its_own_note_and_a_list_of_many_is_shortened(load):
+    rows = "".join(f"m{i},{b},x,1\n" + f"m{i},{b},x,\n" * i for i in range(1, 40) for b in "AB")
+    data = load("model,benchmark,task,score\n" + rows)
+    (note,) = notes_for(data.notes, data.runs[0])
+    assert note.message.startswith("m1 on A has no grade for 1 of 2 trials")
+    (said,) = briefly(data.notes)
+    assert said.startswith("m39 on A has no grade for 39 of 40 trials")
+    assert said.endswith("77 more notes are like this.")
 
 
 @pytest.mark.parametrize("event", ["success", "failure"])

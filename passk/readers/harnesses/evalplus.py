@@ -10,7 +10,7 @@ from passk.readers.documents import JsonFile
 from passk.readers.harnesses import fields as f
 from passk.readers.harnesses.log import Attempt, Context, Harness, Log
 from passk.readers.inputs import System
-from passk.wording import quoted
+from passk.text.words import quoted
 
 PASSES = ("pass", "success")
 FAILS = ("fail", "failed", "timeout", "timed out")

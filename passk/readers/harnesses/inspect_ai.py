@@ -9,7 +9,7 @@ from passk.readers.documents import JsonFile
 from passk.readers.harnesses import fields as f
 from passk.readers.harnesses.log import Context, Harness, Log, placed
 from passk.readers.inputs import NoResultsError, System
-from passk.wording import listed, quoted
+from passk.text.words import listed, quoted
 
 FIELDS = f.Fields(
     task="id",

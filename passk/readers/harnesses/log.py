@@ -11,7 +11,7 @@ from passk.readers.documents import Bulk, JsonFile
 from passk.readers.harnesses import fields as f
 from passk.readers.inputs import InputFile, System
 from passk.readers.sidecars import Sidecars
-from passk.wording import listed, quoted
+from passk.text.words import listed, quoted
 
 MAX_MESSAGE_LENGTH = 2000
 

@@ -76,13 +76,13 @@ def _metadata(context: Context, records: list[tuple[str, Any]], levels: int) -> 
     """The metadata whose run the trials name; otherwise the one in the run's folder."""
     sidecars = context.sidecars
     beside = sidecars.above(context.file, METADATA, levels)
-    if beside and not (sidecars.uploaded and context.file.chosen):
+    if not context.file.loose:
         return beside
     names = {f.text(r, "trial_name").rpartition(".")[2] for _, r in records}
     names |= {f.text(r, "recording_path").partition("/")[0] for _, r in records}
-    everywhere = sidecars.named(METADATA)
+    everywhere = [*map(sidecars.read, sidecars.uploads(METADATA))]
     own = [found for found in everywhere if f.text(found[1], "run_id") in names - {""}]
-    alone = len(everywhere) == 1 and sidecars.count("results.json") <= 1
+    alone = len(everywhere) == 1 and len(sidecars.uploads("results.json")) <= 1
     return own[0] if own else beside if alone else None
 
 

@@ -86,20 +86,16 @@ def read(source: JsonFile, context: Context) -> Iterator[Log]:
 
 def _candidates(context: Context) -> list[Sidecar]:
     sidecars = context.sidecars
-    loose = sidecars.uploaded and context.file.chosen
-    found = sidecars.named(METADATA) if loose else [sidecars.above(context.file, METADATA)]
+    found = [sidecars.above(context.file, METADATA)]
+    if context.file.loose:
+        found = [*map(sidecars.read, sidecars.uploads(METADATA))]
     return [sidecar for sidecar in found if sidecar and _is_metadata(sidecar[1])]
 
 
 def _metadata(context: Context, rewards: Sequence[float]) -> Sidecar | None:
     """Among loose uploads, only the mean reward ties metadata to its results."""
     found = _candidates(context)
-    sidecars = context.sidecars
-    if (
-        sidecars.uploaded
-        and context.file.chosen
-        and len(found) * sidecars.count("results.jsonl") != 1
-    ):
+    if context.file.loose and len(found) * len(context.sidecars.uploads("results.jsonl")) != 1:
         mean = sum(rewards) / max(len(rewards), 1)
         stated = [f.amount(metadata, "avg_reward") for _, metadata in found]
         found = [

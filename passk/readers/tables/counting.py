@@ -17,7 +17,7 @@ from passk.readers.tables.scan import Scan
 from passk.readers.tables.shapes import Outcomes, UnclearError
 from passk.readers.tables.table import Table
 from passk.store import Database, Tally, tally
-from passk.wording import listed, quoted
+from passk.text.words import listed, quoted
 
 PREVIEW_ROWS = 10
 

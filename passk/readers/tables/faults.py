@@ -13,7 +13,7 @@ from passk.readers.tables.sample import Column
 from passk.readers.tables.scan import Scan
 from passk.readers.tables.shapes import Outcomes, Totals, UnclearError
 from passk.store import Database, Tally
-from passk.wording import listed, quoted
+from passk.text.words import listed, quoted
 
 _ADVICE = {
     Grade.UNKNOWN: (

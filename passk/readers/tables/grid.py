@@ -11,7 +11,7 @@ from passk.options import ReadOptions
 from passk.readers.inputs import InputFile
 from passk.readers.tables import vocabulary as names
 from passk.readers.tables.table import Table
-from passk.wording import quoted
+from passk.text.words import quoted
 
 HEADER_SEARCH_ROWS = 60
 _ROLES = (

@@ -7,7 +7,7 @@ from passk.options import ReadOptions
 from passk.readers.tables import vocabulary as names
 from passk.readers.tables.sample import Column, named
 from passk.readers.tables.shapes import Outcomes, Shape, UnclearError, find_shape, leaves
-from passk.wording import listed, quoted
+from passk.text.words import listed, quoted
 
 Columns = tuple[Column, ...]
 MAX_AGENT_LENGTH = 80

@@ -3,7 +3,7 @@
 from typing import Any
 
 from passk.readers.tables import vocabulary
-from passk.wording import quoted
+from passk.text.words import quoted
 
 Object = dict[str, Any]
 Placed = list[tuple[str, Object]]

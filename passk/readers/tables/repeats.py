@@ -7,7 +7,7 @@ from passk.errors import InputError
 from passk.readers.inputs import InputFile
 from passk.readers.tables.scan import Scan
 from passk.store import Database
-from passk.wording import listed, quoted
+from passk.text.words import listed, quoted
 
 _ROW_NUMBERS = re.compile(r"|index|unnamed: \d+|__index_level_\d+__", re.IGNORECASE)
 """The names under which a frame's index is saved. It says nothing about a trial."""

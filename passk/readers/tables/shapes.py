@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from passk.readers.tables import vocabulary as names
 from passk.readers.tables.sample import Column, named
-from passk.wording import listed, quoted
+from passk.text.words import listed, quoted
 
 
 class UnclearError(Exception):

@@ -12,7 +12,7 @@ from passk.readers.archives import open_zip
 from passk.readers.inputs import InputFile, Scratch
 from passk.readers.tables import grid
 from passk.readers.tables.table import Table
-from passk.wording import quoted
+from passk.text.words import quoted
 
 XLS_MAGIC = b"\xd0\xcf\x11\xe0"
 _CHUNK_BYTES = 8 * 1024**2
