@@ -1,5 +1,6 @@
 """Decides which column plays which role, from the names and the first rows."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,7 @@ FEWEST_EXAMPLES = 20
 MAX_SLICES = 12
 MAX_SLICE_LENGTH = 60
 MAX_SLICE_VALUES = 50
+_OBJECT = re.compile(r"""\{\s*(\}$|["'].*["']\s*:)""")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,8 +109,8 @@ def _binary(column: Column) -> bool:
 
 
 def _filled(columns: Sequence[Column]) -> list[Column]:
-    """Columns of names: neither empty nor holding whole objects or lists."""
-    return [c for c in columns if any(c.cells) and not all(v[:1] in "{" for v in c.cells)]
+    """Columns of names: neither empty nor holding whole objects."""
+    return [c for c in columns if any(v and not _OBJECT.match(v) for v in c.cells)]
 
 
 def _model(columns: Sequence[Column]) -> Columns:
