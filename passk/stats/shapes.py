@@ -1,9 +1,9 @@
 """Which shapes of population could have produced these counts?
 
-A fixed, seeded library of shapes stands in for a prior. A smooth shape mixes two Betas. A stepped
-one has up to four distinct pass rates, 0 and 1 among them: these are the shapes that take pass^k
-furthest from a smooth one's while giving the same counts. Weighting the library by the likelihood
-of the counts gives a posterior.
+A fixed, seeded library of shapes stands in for a prior. A smooth shape mixes two humps, each a Beta
+or a logit-normal. A stepped one has up to four distinct pass rates, 0 and 1 among them: these take
+pass^k furthest from a smooth shape's while giving the same counts. Weighting the library by the
+likelihood of the counts gives a posterior.
 
 A posterior slights whatever lies at the edge of what the counts allow, and the plainest shapes lie
 just there: one shared rate, beside some tasks that always or never pass. So these get no prior,
@@ -15,14 +15,14 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betainc, expit
+from scipy.special import betainc, digamma, expit, logit, ndtr, polygamma
 
 from passk.stats.counts import Counts, Floats, Ints
 from passk.stats.intervals import TAIL
 
 DRAWS = 1000
-_SMOOTH, _STEPPED = 12_000, 36_000
-_BETAS, _MOST_STEPS = 384, 4
+_SMOOTH, _STEPPED = 14_000, 34_000
+_HUMPS, _MOST_STEPS = 384, 4
 _CERTAIN_STEPS = 0.25
 """The share of steps that lie at exactly 0 or 1."""
 _SPIKES = np.sin(np.linspace(0, np.pi / 2, 48, endpoint=False)) ** 2
@@ -124,25 +124,35 @@ def _resample(log_likelihood: Floats) -> Ints:
 
 @cache
 def _library() -> _Library:
-    """Means and steps follow Jeffreys' prior, a Beta's sqrt(icc) is uniform, and so are shares."""
+    """Steps follow Jeffreys' prior, and shares are uniform."""
     rng = np.random.default_rng(0)
-    even = (np.arange(_BETAS) + 0.5) / _BETAS
-    mean = np.sin(np.pi / 2 * (np.arange(1, _BETAS + 1) * (np.sqrt(5) - 1) / 2 % 1)) ** 2
-    size = 1 / even**2 - 1
-    betas = np.diff(betainc((mean * size)[:, None], ((1 - mean) * size)[:, None], _EDGES))
-    masses = np.vstack([np.maximum(betas, 0), np.eye(len(_RATES))])
-
+    masses = np.vstack([_humps(), np.eye(len(_RATES))])
     steps = (1 - _CERTAIN_STEPS) * np.diff(betainc(0.5, 0.5, _EDGES))
     steps[[0, -1]] += _CERTAIN_STEPS / 2
-    smooth = rng.integers(_BETAS, size=(_MOST_STEPS, _SMOOTH))
-    stepped = _BETAS + rng.choice(len(_RATES), (_MOST_STEPS, _STEPPED), p=steps)
+    smooth = rng.integers(_HUMPS, size=(_MOST_STEPS, _SMOOTH))
+    stepped = _HUMPS + rng.choice(len(_RATES), (_MOST_STEPS, _STEPPED), p=steps)
     part = np.hstack([smooth, stepped])
     parts = np.r_[np.full(_SMOOTH, 2), rng.integers(1, _MOST_STEPS + 1, _STEPPED)]
     share = rng.exponential(size=part.shape) * (np.arange(_MOST_STEPS)[:, None] < parts)
 
     rate, end, spike = np.reshape(np.meshgrid(np.arange(len(_RATES)), [0, 1], _SPIKES), (3, -1))
     plain_part, plain_share = np.zeros((2, _MOST_STEPS, len(rate)))
-    plain_part[:2] = _BETAS + rate, _BETAS + end * (len(_RATES) - 1)
+    plain_part[:2] = _HUMPS + rate, _HUMPS + end * (len(_RATES) - 1)
     plain_share[:2] = 1 - spike, spike
     part = np.hstack([part, plain_part.astype(np.int64)])
     return _Library(masses, part, np.hstack([share / share.sum(axis=0), plain_share]))
+
+
+def _humps() -> Floats:
+    """Means follow Jeffreys' prior, and sqrt(icc) is uniform.
+
+    Every other Beta gives way to the logit-normal with its moments, which has thinner tails.
+    """
+    place = np.arange(_HUMPS)[:, None]
+    mean = np.sin(np.pi / 2 * ((place + 1) * (np.sqrt(5) - 1) / 2 % 1)) ** 2
+    size = (_HUMPS / (place + 0.5)) ** 2 - 1
+    alpha, beta = mean * size, (1 - mean) * size
+    centre = digamma(alpha) - digamma(beta)
+    normal = ndtr((logit(_EDGES) - centre) / np.sqrt(polygamma(1, alpha) + polygamma(1, beta)))
+    below = np.where(place % 2, normal, betainc(alpha, beta, _EDGES))
+    return np.asarray(np.maximum(np.diff(below), 0))

@@ -39,6 +39,7 @@ def tail_fit(counts: Counts) -> Betas:
     """The posterior on a grid that closes in on it.
 
     The mean has Jeffreys' prior, and sqrt(icc), the spread as a share of its most, a flat one.
+    The likelihood has half weight, since a Beta is only roughly right; this steadies small runs.
     """
     n, tasks = _by_failures(counts)
     ranges = _WIDEST
@@ -47,7 +48,7 @@ def tail_fit(counts: Counts) -> Betas:
         passing, failing, icc = expit(grid[0]), expit(-grid[0]), expit(-grid[1])
         alpha, beta = np.array([passing, failing]) * np.exp(grid[1])
         log = np.log(passing * failing * icc) / 2 + np.log1p(-icc)
-        log += _log_likelihood(alpha, beta, n, tasks)
+        log += _log_likelihood(alpha, beta, n, tasks) / 2
         weight = np.exp(log - log.max())
         kept = weight > _NEGLIGIBLE
         margin = np.diff(ranges) * 2 / _STEPS * [-1, 1]
