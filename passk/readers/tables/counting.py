@@ -11,7 +11,7 @@ from passk.readers.inputs import InputFile
 from passk.readers.tables.clutter import clutter
 from passk.readers.tables.faults import refuse_faults
 from passk.readers.tables.layout import find_layout
-from passk.readers.tables.repeats import SeenIds, has_repeats
+from passk.readers.tables.repeats import SeenIds, repeated_trials
 from passk.readers.tables.sample import Column, sample
 from passk.readers.tables.scan import Scan
 from passk.readers.tables.shapes import Outcomes, UnclearError
@@ -79,7 +79,7 @@ def _count(database: Database, file: InputFile, scan: Scan, seen: SeenIds) -> Co
 
     read, unique = _trials(tallies), seen.unseen(scan)
     if not all(t.distinct.all() for t in tallies):
-        unique = replace(unique, first_only=has_repeats(database, file, scan))
+        unique = replace(unique, repeated=repeated_trials(database, file, scan))
     if unique != scan:
         tallies = tally(database, unique.rows())
     seen.add(scan)

@@ -11,26 +11,28 @@ from passk.text.words import listed, quoted
 
 _ROW_NUMBERS = re.compile(r"|index|unnamed: \d+|__index_level_\d+__", re.IGNORECASE)
 """The names under which a frame's index is saved. It says nothing about a trial."""
+_TABLE_NUMBERS = itertools.count()
 
 
-def has_repeats(database: Database, file: InputFile, scan: Scan) -> bool:
-    """Whether some trial has several equal rows. Rows that share a trial and differ are refused."""
-    key = scan.trial_key
-    rows = f"({scan.query()}) WHERE {scan.has_trial_key}"
-    shared = f"SELECT hash({key}) FROM {rows} GROUP BY ALL HAVING count(*) > 1"
-    if not database.rows(f"{shared} LIMIT 1"):
-        return False
+def repeated_trials(database: Database, file: InputFile, scan: Scan) -> str:
+    """A table for `Scan.repeated`, or "". Rows that share a trial and differ are refused."""
+    key, hashes = scan.trial_key, f"repeated{next(_TABLE_NUMBERS)}"
+    [(found,)] = database.rows(f"""
+        CREATE TABLE {hashes} AS SELECT hash({key}) FROM ({scan.query()})
+        WHERE {scan.has_trial_key} GROUP BY ALL HAVING count(*) > 1
+    """)
+    if not found:
+        return ""
     compared = [i for i, name in enumerate(scan.table.columns) if not _ROW_NUMBERS.fullmatch(name)]
     cells = [f"trim(coalesce({scan.table.text(i)}, ''))" for i in compared]
     content = f"hash({', '.join(cells)})"
-    numbered = f"({scan.query(numbered=True)}) WHERE {scan.has_trial_key}"
+    numbered = f"({scan.query(numbered=True)}) WHERE {scan.listed_in(hashes)}"
     clash = database.rows(f"""
-        SELECT arg_min(position, {content}), arg_max(position, {content})
-        FROM {numbered} AND hash({key}) IN ({shared})
+        SELECT arg_min(position, {content}), arg_max(position, {content}) FROM {numbered}
         GROUP BY {key} HAVING min({content}) <> max({content}) ORDER BY min(position) LIMIT 1
     """)
     if not clash:
-        return True
+        return hashes
     first, second = database.rows(f"""
         SELECT position, task, trial, {", ".join(cells)} FROM {numbered}
         AND position IN {clash[0]} ORDER BY position

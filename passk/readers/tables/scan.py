@@ -23,8 +23,8 @@ class Scan:
     threshold: float | None
     filters: tuple[str, ...] = ()
     """Conditions on the cells and on `model`, `benchmark`, `task` and `trial`."""
-    first_only: bool = False
-    """Whether to keep only the first row of each trial."""
+    repeated: str = ""
+    """A table of the key hashes of trials that have several rows. Only their first is kept."""
 
     @cached_property
     def grader(self) -> cells.Grader:
@@ -45,6 +45,9 @@ class Scan:
     def has_trial_key(self) -> str:
         return "nullif(trim(trial), '') IS NOT NULL" if self.one_trial_per_row else "true"
 
+    def listed_in(self, hashes: str) -> str:
+        return f"({self.has_trial_key} AND hash({self.trial_key}) IN (FROM {hashes}))"
+
     def where(self, condition: str) -> "Scan":
         return replace(self, filters=(*self.filters, condition))
 
@@ -62,10 +65,15 @@ class Scan:
         query = f"SELECT *, {keys}{position} FROM ({self.table.query})"
         if self.filters:
             query = f"SELECT * FROM ({query}) WHERE ({') AND ('.join(self.filters)})"
-        if self.first_only:
+        if self.repeated:
             order = " ORDER BY position" if numbered else ""
             first = f"row_number() OVER (PARTITION BY {self.trial_key}{order}) = 1"
-            query = f"SELECT * FROM ({query}) QUALIFY {first} OR NOT {self.has_trial_key}"
+            listed = self.listed_in(self.repeated)
+            # A window holds all its rows in memory, so the others go round it.
+            query = (
+                f"SELECT * FROM ({query}) WHERE NOT {listed}"
+                f" UNION ALL SELECT * FROM ({query}) WHERE {listed} QUALIFY {first}"
+            )
         return f"SELECT *, {self._outcome} FROM ({query})"
 
     def joined(self, columns: Sequence[Column]) -> str:
@@ -140,7 +148,7 @@ class Scan:
         extras = means | {name: self.table.text(c.index) for name, c in self.traits.items()}
         columns = "".join(f", {value} AS {name}" for name, value in extras.items())
         serial = None
-        if self.trial_key and not self.first_only:
+        if self.trial_key and not self.repeated:
             serial = cells.serial(self.table, layout.trial[0]) if layout.trial else "0"
         return Rows(
             query=f"SELECT *{columns} FROM ({self.query()})",
