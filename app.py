@@ -7,7 +7,7 @@ from starlette.middleware import Middleware
 
 from passk.ui import sidebar
 from passk.ui.guard import LocalOnly
-from passk.ui.sources import lifespan
+from passk.ui.housekeeping import lifespan
 
 PAGES = ("Overview", "Compare", "Tasks", "Heterogeneity", "Users", "Plan", "Calculator", "Data")
 

@@ -16,7 +16,7 @@ from playwright.sync_api import Browser, Page, expect
 from app import PAGES
 from benchmarks.browser import DRAWN, PASSK, Server, chromium, drawn, serving
 
-ROUNDS, VISITORS, WAVES, UPLOAD_TASKS = 5, 8, 4, 20_000
+ROUNDS, VISITORS, WAVES, UPLOAD_TASKS = 5, 8, 8, 20_000
 _BARE = """import streamlit as st
 k = st.sidebar.number_input("k", 1, 100, 4)
 st.markdown(f"#### {k}")

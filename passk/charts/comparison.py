@@ -8,7 +8,7 @@ from passk.charts import style
 from passk.charts.bands import Mark, Series, band_chart, estimated
 from passk.charts.style import layer, number
 from passk.stats.counts import METRICS, Metric
-from passk.text.words import metric_name, percent, symbol
+from passk.text.words import metric_name, percent
 
 _KINDS = {"Worse, beyond chance": style.RED, "Better, beyond chance": style.BLUE}
 _CHANCE = "Within chance"
@@ -35,19 +35,20 @@ def both_runs(result: Comparison, metric: Metric) -> alt.LayerChart:
     return band_chart(series, y=y, chosen=result.headline.k, height=370)
 
 
-def difference(result: Comparison, metric: Metric) -> alt.LayerChart:
-    found = [(point, point[metric]) for point in result.curve]
-    marks = [Mark(point.k, d.value, d.low, d.high, point.basis, d.cell()) for point, d in found]
+def difference(result: Comparison) -> alt.LayerChart:
+    series = []
+    for metric in METRICS:
+        found = [(point, point[metric]) for point in result.curve]
+        marks = [Mark(p.k, d.value, d.low, d.high, p.basis, d.cell()) for p, d in found]
+        series.append(Series(metric_name(metric), style.METRIC_COLOURS[metric], marks))
     y = number(
         "value",
-        "Difference, points",
+        "Candidate minus baseline, points",
         axis={"labelExpr": "format(100 * datum.value, datum.value ? '+~f' : 'd')"},
     )
     extra = [layer([{"value": 0}], {"type": "rule", "color": style.GREY}, y=y)]
     crossings = [
-        {"x": (change.after_k + change.by_k) / 2, "value": 0}
-        for change in result.lead_changes
-        if change.metric == metric
+        {"x": (change.after_k + change.by_k) / 2, "value": 0} for change in result.lead_changes
     ]
     if crossings:
         x = style.whole("x", "Attempts, k", marks[0].x, marks[-1].x)
@@ -58,20 +59,14 @@ def difference(result: Comparison, metric: Metric) -> alt.LayerChart:
             layer(crossings, diamond, x=x, y=y),
             layer(crossings[:1], {**label, "align": "right" if late else "left"}, x=x, y=y),
         ]
-    name = f"{symbol(metric)}: candidate minus baseline"
-    series = [Series(name, style.METRIC_COLOURS[metric], marks)]
-    return band_chart(series, y=y, chosen=result.headline.k, extra=extra, height=290)
+    return band_chart(series, y=y, chosen=result.headline.k, extra=extra, height=370)
 
 
-def panels(result: Comparison) -> alt.HConcatChart:
-    """Each metric's curves above its difference."""
-    columns = [
-        alt.vconcat(both_runs(result, metric), difference(result, metric)).resolve_scale(
-            color="independent"
-        )
-        for metric in METRICS
-    ]
-    both: alt.HConcatChart = alt.hconcat(*columns).resolve_scale(color="independent")
+def panels(result: Comparison) -> alt.VConcatChart:
+    """Each metric's curves, above the differences."""
+    curves = alt.hconcat(*(both_runs(result, metric) for metric in METRICS))
+    below = difference(result).properties(width=660)
+    both: alt.VConcatChart = alt.vconcat(curves, below).resolve_scale(color="independent")
     return both
 
 

@@ -116,7 +116,7 @@ def _comparison(pairing: Pairing, brief: Brief) -> Section:
         list(filter(None, [*verdicts, result.disagreement, result.coverage])),
         [
             (f"Both models' {metric_name(metric)}", comparison.both_runs(result, metric)),
-            (verdicts[0], comparison.difference(result, metric)),
+            (verdicts[0], comparison.difference(result)),
         ],
         [result.side_by_side(), *result.crossings, changes.answer, result.method],
     )

@@ -37,6 +37,8 @@ def take_uploads() -> None:
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or "its name cannot be used"
         st.session_state.problem = f"The upload of {files[0].name} was not stored: {reason}."
+    for file in files:  # The widget's state would hold the bytes until the session ends.
+        file.close()
     st.session_state.uploads_taken = st.session_state.get("uploads_taken", 0) + 1
     if context := get_script_run_ctx():
         context.uploaded_file_mgr.remove_session_files(context.session_id)

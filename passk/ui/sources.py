@@ -1,10 +1,8 @@
 """What visitors have loaded, each under an unguessable token, within bounded memory."""
 
-import asyncio
 import secrets
 import threading
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -105,23 +103,14 @@ def refresh(source: Source) -> None:
             _datasets.pop(same, None)
 
 
-@asynccontextmanager
-async def lifespan(_app: object) -> AsyncIterator[None]:
-    """Drop idle uploads while the server runs, and every temporary file when it stops."""
+def drop_idle() -> None:
+    with _lock:
+        _sources.expire()
+        _datasets.expire()
 
-    async def sweep() -> None:
-        while True:
-            await asyncio.sleep(60)
-            with _lock:
-                _sources.expire()
-                _datasets.expire()
 
-    sweeper = asyncio.create_task(sweep())
-    try:
-        yield
-    finally:
-        sweeper.cancel()
-        for dataset in list(_datasets.values()):
-            dataset.close()
-        for token in list(_sources):
-            delete(token)
+def drop_all() -> None:
+    for dataset in list(_datasets.values()):
+        dataset.close()
+    for token in list(_sources):
+        delete(token)

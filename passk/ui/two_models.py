@@ -48,11 +48,10 @@ def _curves(result: Comparison) -> None:
     sides = f"{result.candidate} against {result.baseline}."
     for column, metric in zip(st.columns(len(METRICS), gap="medium"), METRICS, strict=True):
         with column:
-            for name, chart in (("curves", charts.both_runs), ("difference", charts.difference)):
-                about = f"{metric_name(metric)} {name} by k: {sides}"
-                show.chart(
-                    chart(result, metric), about, name=f"{metric}-{name}", caption=result.method
-                )
+            about = f"{metric_name(metric)} by k: {sides}"
+            show.chart(charts.both_runs(result, metric), about, name=metric, caption=result.method)
+    about = f"The difference by k: {sides}"
+    show.chart(charts.difference(result), about, name="difference", caption=result.method)
     show.say(*result.crossings)
     show.table(result.side_by_side(), name="side-by-side")
 

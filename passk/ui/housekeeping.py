@@ -1,0 +1,32 @@
+"""What the server does for as long as it runs."""
+
+import asyncio
+import gc
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from threadpoolctl import threadpool_limits
+
+from passk.ui import sources
+
+_SWEEP_SECONDS = 60
+
+
+@asynccontextmanager
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    """Drop idle uploads while the server runs, and every temporary file when it stops."""
+    sweeper = asyncio.create_task(_sweep())
+    try:
+        # Our matrices are small, and BLAS's waiting threads would spin on the browser's cores.
+        with threadpool_limits(1, "blas"):
+            yield
+    finally:
+        sweeper.cancel()
+        sources.drop_all()
+
+
+async def _sweep() -> None:
+    while True:
+        await asyncio.sleep(_SWEEP_SECONDS)
+        sources.drop_idle()
+        gc.collect()
