@@ -1,6 +1,6 @@
 """Time redraws in Chromium beside a bare Streamlit page, then serve eight visitors at once.
 
-python -m benchmarks.dashboard TRIALS.csv
+python -m benchmarks.dashboard TRIALS.csv [--redraws]
 """
 
 import statistics
@@ -112,4 +112,5 @@ def _megabytes(server: Server) -> int:
 if __name__ == "__main__":
     with chromium() as driver, tempfile.TemporaryDirectory() as scratch:
         report_redraws(driver, sys.argv[1], Path(scratch))
-        report_visitors(driver, Path(scratch))
+        if "--redraws" not in sys.argv:
+            report_visitors(driver, Path(scratch))

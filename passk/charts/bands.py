@@ -67,7 +67,7 @@ def band_chart(
     layers = [
         *_model_based_range(series, x),
         layer(
-            [row for row in rows if row["low"] is not None],
+            [_only(row, "x low high line stroke") for row in rows if row["low"] is not None],
             {"type": "area", "opacity": 0.17},
             x=x,
             y={**y, "field": "low"},
@@ -77,7 +77,7 @@ def band_chart(
         ),
         layer([{"x": chosen}] if chosen else [], {"type": "rule", "color": style.GREY}, x=x),
         layer(
-            [row for row in rows if row["value"] is not None],
+            [_only(row, "x value line stroke") for row in rows if row["value"] is not None],
             {"type": "line", "strokeWidth": 2.2, "strokeCap": "round"},
             x=x,
             y=y,
@@ -118,6 +118,10 @@ def _rows(series: Series, line: str) -> list[Spec]:
     if solid and len(solid) < len(rows):  # The dashed line starts where the solid one ends.
         rows.append(solid[-1] | {"stroke": "dashed", "joint": True})
     return rows
+
+
+def _only(row: Spec, fields: str) -> Spec:
+    return {field: row[field] for field in fields.split()}
 
 
 def _anchored(row: Spec) -> Spec:

@@ -28,9 +28,10 @@ def layer(rows: Sequence[Mapping[str, object]], mark: Spec, **encoding: Any) -> 
     """One mark over these rows.
 
     Rows go in as values, never as a frame: Altair passes frames through a transformer that all
-    threads share, where one visitor's data could land in another's chart.
+    threads share, where one visitor's data could land in another's chart. They are a tuple
+    because Altair would copy a list at every step.
     """
-    values = [{name: _cell(value) for name, value in row.items()} for row in rows]
+    values = tuple({name: _cell(value) for name, value in row.items()} for row in rows)
     return alt.Chart({"values": values}, mark=mark, encoding=alt.FacetedEncoding(**encoding))  # type: ignore[arg-type]
 
 

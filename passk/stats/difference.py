@@ -1,5 +1,6 @@
 """Is the candidate better than the baseline on their shared tasks, and by how much?"""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +39,7 @@ def difference(
     table = np.empty((4, len(METRICS), len(k)))
     if measured.any():
         families = [METRICS] if len(k) > 1 else [(metric,) for metric in METRICS]
-        parts = [_measured(pairs, k[measured], family, scope) for family in families]
+        parts = [_measured(pairs, tuple(k[measured]), family, scope) for family in families]
         table[:, :, measured] = np.hstack(parts).reshape(4, len(METRICS), -1)
     if not measured.all():
         for row, metric in enumerate(METRICS):
@@ -63,7 +64,11 @@ def data_factor(z: float) -> float:
     return float(((ndtri(1 - TAIL) + ndtri(POWER)) / z) ** 2) if z else np.inf
 
 
-def _measured(pairs: Pairs, ks: Ints, metrics: tuple[Metric, ...], scope: Scope) -> DifferenceBand:
+@lru_cache(maxsize=12)
+def _measured(
+    pairs: Pairs, at: tuple[int, ...], metrics: tuple[Metric, ...], scope: Scope
+) -> DifferenceBand:
+    ks = np.array(at)
     differences = pairs.differences(ks, metrics)
     value = pairs.weight @ differences / pairs.weight.sum()
     test = sign_flip(differences, pairs.weight)

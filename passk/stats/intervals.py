@@ -56,9 +56,12 @@ def dirichlet_quantile(values: Floats, weight: Floats, tail: float) -> Floats:
     tilt = np.log(ones * (1 - beta_quantile) / (zeros * beta_quantile) - 1)
     wanted, _ = _tilted(np.array([[0.0], [1.0]]), np.array([zeros, ones]), tilt)
 
+    # Values less spread out than 0s and 1s need a stronger tilt to get as deep.
+    spread = weight @ (scaled - ones / weight.sum()) ** 2 * weight.sum() / (ones * zeros)
+    tilt -= np.log(spread) / 2
     step = np.full_like(tilt, 0.1)
     depth, quantile = _tilted(scaled, weights, tilt)
-    for _attempt in range(100):  # The secant method; it takes about eight steps.
+    for _attempt in range(100):  # The secant method; it takes about five steps.
         unsettled = np.abs(wanted - depth) > 1e-10
         if not unsettled.any():
             break
@@ -75,9 +78,13 @@ def dirichlet_quantile(values: Floats, weight: Floats, tail: float) -> Floats:
 def _tilted(values: Floats, weights: Floats, log_tilt: Floats) -> tuple[Floats, Floats]:
     """Tilt the weights towards 0: how deep in the tail (Barndorff-Nielsen's r*), and the mean."""
     tilt = np.exp(log_tilt)
-    tilted = weights / (1 + tilt * values)
-    mean = (tilted * values).sum(axis=0) / tilted.sum(axis=0)
+    inverse = 1 / (1 + tilt * values)
+    mean = _total(weights, inverse * values) / _total(weights, inverse)
     pull = (values - mean) * (tilt / (1 + tilt * mean))
-    root = np.sqrt(2 * (weights * np.log1p(pull)).sum(axis=0))
-    score = np.sqrt((weights * (pull / (1 + pull)) ** 2).sum(axis=0))
+    root = np.sqrt(2 * _total(weights, np.log1p(pull)))
+    score = np.sqrt(_total(weights, (pull * inverse) ** 2)) * (1 + tilt * mean)
     return root + np.log(score / root) / root, mean
+
+
+def _total(weights: Floats, values: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->j", weights, values))

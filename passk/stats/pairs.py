@@ -43,6 +43,16 @@ class Pairs:
     def min_n(self) -> int:
         return min(self.baseline.min_n, self.candidate.min_n)
 
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Pairs) and self._key == other._key
+
+    @cached_property
+    def _key(self) -> bytes:
+        return np.concatenate([self.n_a, self.c_a, self.n_b, self.c_b, self.row_of_task]).tobytes()
+
     def differences(self, ks: Ints, metrics: tuple[Metric, ...]) -> Floats:
         """Candidate minus baseline: a row for each pair, a column for each metric and k."""
         after = estimates(self.n_b, self.c_b, ks, metrics)

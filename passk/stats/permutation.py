@@ -1,8 +1,10 @@
 """Permutation tests of paired differences. Several columns are tested all at once."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from passk.stats.counts import Floats, Ints, Metric
 from passk.stats.pairs import Pairs, distinct_rows, estimates
@@ -33,9 +35,8 @@ def sign_flip(differences: Floats, weight: Ints) -> Test:
     ]
     order = np.lexsort((standard.sum(axis=1), -(standard**2).max(axis=1)))
     standard, (chosen, rest) = standard[order], _most_influential(weight[order])
-    rng = np.random.default_rng(_SEED)
-    signs = rng.integers(2, size=(DRAWS, len(chosen)), dtype=np.int8) * 2.0 - 1
-    null = signs @ standard[chosen] + _normal_sum(standard, rest, DRAWS, rng)
+    flipped = _signs()[:, : len(chosen)] @ standard[chosen].astype(np.float32)
+    null = flipped + _normal_sum(standard, rest, DRAWS, np.random.default_rng(_SEED + 1))
     return _against(null, weight @ differences / spread)
 
 
@@ -71,6 +72,12 @@ def resplit(pairs: Pairs, ks: Ints, metrics: tuple[Metric, ...]) -> Test:
     return _against(null, pairs.weight @ pairs.differences(ks, metrics) / spread)
 
 
+@cache
+def _signs() -> NDArray[np.float32]:
+    rng = np.random.default_rng(_SEED)
+    return rng.choice(np.array([-1, 1], np.float32), (DRAWS, _PERMUTED_TASKS))
+
+
 def _splits(kinds: Ints, ks: Ints, metrics: tuple[Metric, ...]) -> tuple[Floats, Floats]:
     """The hypergeometric ways to deal a task's passes: their chances, and their differences."""
     few, many, passes, side = (column[:, None] for column in kinds.T)
@@ -104,10 +111,10 @@ def _normal_sum(
 ) -> Floats:
     sizes, axes = np.linalg.eigh((rows.T * weight) @ rows)
     root = (axes * np.sqrt(np.maximum(sizes, 0))) @ axes.T
-    return np.asarray(rng.standard_normal((draws, len(sizes))) @ root)
+    return np.asarray(rng.standard_normal((draws, len(sizes)), np.float32) @ root)
 
 
 def _against(null: Floats, observed: Floats) -> Test:
     largest = np.sort(np.abs(null).max(axis=1))
-    as_large = len(largest) - np.searchsorted(largest, np.abs(observed) - 1e-6)
+    as_large = len(largest) - np.searchsorted(largest, np.abs(observed) - 1e-5)
     return Test((as_large + 1) / (len(largest) + 1), float(np.quantile(largest, 1 - LEVEL)))
