@@ -6,7 +6,6 @@ from passk.analysis.intake import error_rules, intake
 from passk.analysis.summary import count_records
 from passk.records import briefly
 from passk.text.blocks import Table, to_csv
-from passk.text.escape import markdown
 from passk.ui import inputs, reading_options, session, show
 from passk.ui.view import current
 
@@ -16,7 +15,7 @@ result = intake(data.files, data.runs)
 
 show.answer(result.answer)
 if data.notes:
-    st.markdown("\n".join(f"- {markdown(said)}" for said in briefly(data.notes)))
+    st.markdown("\n".join(f"- {show.message(said)}" for said in briefly(data.notes)))
 if len(briefly(data.notes)) < len(data.notes):
     with st.expander("Every note"):
         show.table(Table(["Note"], [[note.message] for note in data.notes]), name="notes")

@@ -69,6 +69,7 @@ with body:
             given, precision=precision, budget=budget, trial_cost=trial_cost, task_cost=task_cost
         )
         show.answer(bought.answer)
+        show.say(bought.caveat)
         if len(bought.tradeoff) > 1:
             show.chart(planning.tradeoff(bought), bought.answer, name="trade-off")
 show.aside(result.method)

@@ -152,7 +152,8 @@ def _columns(file: FileReport) -> str:
 def _reading(file: FileReport) -> str:
     if file.status != "read":
         return file.status
-    return "; ".join(filter(None, [file.format, _columns(file), file.pass_rule]))
+    rule = file.pass_rule and f"pass rule: {file.pass_rule}"
+    return "; ".join(filter(None, [file.format, _columns(file), rule]))
 
 
 def _tally(file: FileReport) -> str:

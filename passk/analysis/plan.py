@@ -11,7 +11,7 @@ from passk.stats.counts import Basis, Scope
 from passk.stats.planning import Costs, design
 from passk.stats.precision import expected_interval, relative_margin
 from passk.text.blocks import Block, Record, Table
-from passk.text.words import SCOPE, count, margin, percent, symbol
+from passk.text.words import SCOPE, count, margin, metric_name, percent, symbol
 
 TRIALS_PER_K = 3
 USUAL_TASKS = 100
@@ -59,11 +59,11 @@ class Plan(Result):
     @property
     def answer(self) -> str:
         given, wanted = self.premise, self.recommended_trials
-        said = f"For {symbol(given.metric, given.k)}, run n = 3k = {wanted:,} trials per task."
+        said = f"For {metric_name(given.metric, given.k)}, run n = 3k = {wanted:,} trials per task."
         if not given.have_tasks:
             return said
         if (short := wanted - given.have_trials) <= 0:
-            return f"{said} This run has {given.have_trials:,}, which is enough."
+            return f"{said} This run already has {given.have_trials:,}."
         return (
             f"{said} This run has {given.have_trials:,}, so that is {short * given.have_tasks:,} "
             f"more trials on its {count(given.have_tasks, 'task')}."
@@ -122,7 +122,7 @@ class Plan(Result):
         )
 
     def blocks(self) -> list[Block]:
-        asked = [result.answer for result in (*self.purchases, *self.sizings)]
+        asked = [block for one in (*self.purchases, *self.sizings) for block in one.blocks()]
         return [self.answer, self.table(), self.advice, *asked, self.method]
 
     def records(self) -> list[Record]:

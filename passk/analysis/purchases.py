@@ -50,11 +50,11 @@ class Purchase(Result):
         before = f", from {margin(self.now.precision)} now" if self.now else ""
         return (
             f"{start}, {self._action(best)}. That costs {amount(best.cost)} and gives {name} to "
-            f"{margin(best.precision)} of the estimate{before} (model-based).{self._fallback(best)}"
+            f"{margin(best.precision)} of the estimate{before} (model-based)."
         )
 
     def blocks(self) -> list[Block]:
-        return [self.answer]
+        return [f"{self.answer} {self.caveat}".strip()]
 
     def records(self) -> list[Record]:
         about = {"basis": self.basis, "scope": self.premise.scope}
@@ -71,16 +71,17 @@ class Purchase(Result):
             return f"bring your {count(have, 'task')} up to {trials} each"
         return "run nothing more"
 
-    def _fallback(self, best: Design) -> str:
+    @property
+    def caveat(self) -> str:
         """New tasks may not be for sale, so say what the tasks at hand can give."""
-        if best.tasks <= self.premise.have_tasks or not self.premise.have_tasks:
+        if self.best is None or not 0 < self.premise.have_tasks < self.best.tasks:
             return ""
-        said = " This takes new tasks to be free." * (self.costs.per_task == 0)
+        said = "This assumes that a new task costs nothing. " * (self.costs.per_task == 0)
         if owned := self.without_new_tasks:
             said += (
-                f" With no new tasks, {owned.trials:,} trials each gives {margin(owned.precision)}."
+                f"With no new tasks, {owned.trials:,} trials each gives {margin(owned.precision)}."
             )
-        return said
+        return said.strip()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,16 +100,17 @@ class Sizing(Result):
     def answer(self) -> str:
         if self.tasks is None or self.trials is None:
             return f"No practical run would {self.goal} (model-based)."
-        said = (
-            f"About {count(self.tasks, 'task')} with {count(self.trials, 'trial')} each would, "
-            f"four times in five, {self.goal} (model-based)."
-        )
+        tasks, why = count(self.tasks, "task"), ""
         if (self.tasks_if_unrelated or 0) > 1.1 * self.tasks:
-            said += (
-                " That is if both find the same tasks hard. If their hard tasks are unrelated, it "
-                f"takes {self.tasks_if_unrelated:,}."
+            tasks = f"{self.tasks:,} to {self.tasks_if_unrelated:,} tasks"
+            why = (
+                " The fewer will do if both find exactly the same tasks hard; it takes the more if"
+                " their hard tasks are unrelated."
             )
-        return said
+        return (
+            f"About {tasks} with {count(self.trials, 'trial')} each would, four times in five, "
+            f"{self.goal} (model-based).{why}"
+        )
 
     def blocks(self) -> list[Block]:
         return [self.answer]

@@ -59,10 +59,12 @@ class Ranking(Result):
         relation = (
             "is really worse" if second.standing == "worse" else "cannot be told apart from it"
         )
-        return (
-            f"{said} The runner-up, {second.model} with {self._value(second)}, {relation}. "
-            f"In all, {close} of the other {len(self.entries) - 1} could be as good."
-        )
+        said += f" The runner-up, {second.model} with {self._value(second)}, {relation}."
+        if close:
+            said += f" In all, {close} of the other {len(self.entries) - 1} could be as good."
+        if unknown := sum(entry.standing == "unknown" for entry in self.entries):
+            said += f" Too few trials leave {count(unknown, 'model')} unranked."
+        return said
 
     @property
     def method(self) -> str:

@@ -6,6 +6,7 @@ from passk.errors import ColumnsNeededError
 from passk.text.escape import markdown
 from passk.text.words import count
 from passk.ui import reading_options
+from passk.ui.show import message
 from passk.ui.view import View
 
 _LISTED = 3
@@ -15,7 +16,7 @@ def show(view: View, *, offer_columns: bool) -> None:
     if problem := st.session_state.pop("problem", None):
         st.error(markdown(problem))
     if view.own and (failures := view.own.failures):
-        lines = [markdown(str(failure)) for failure in failures[:_LISTED]]
+        lines = [message(str(failure)) for failure in failures[:_LISTED]]
         if len(failures) > _LISTED:
             lines.append(f"And {count(len(failures) - _LISTED, 'more file')}.")
         rest = "The numbers below leave this out. " * (not view.simulated)

@@ -38,10 +38,15 @@ def verdict(kind: str, sentence: str) -> None:
     _VERDICT_BOXES[kind](markdown(sentence))
 
 
+def message(text: str, instead: str = "") -> str:
+    """A note or an error as Markdown, without the option that it names for the command line."""
+    return markdown(re.sub(r" \(--[a-z-]+\)", instead, text))
+
+
 def notes(*runs: Run) -> None:
     """The notes that change these runs' headline."""
     found = [note for note in notes_for(current().data.notes, *runs) if note.headline and runs]
-    lines = [markdown(note.message) for note in found[:_NOTES_SHOWN]]
+    lines = [message(note.message, " (see the Data page)") for note in found[:_NOTES_SHOWN]]
     if len(found) > _NOTES_SHOWN:
         lines.append(f"The Data page has {len(found) - _NOTES_SHOWN} more.")
     if lines:

@@ -36,7 +36,7 @@ def test_a_deep_link_works_as_the_first_request(server, visitor):
     page = visitor(f"{server.url}/users?k=9&run=polarised+(simulated)")
     expect(answer(page)).to_contain_text("polarised (simulated) the same task 9 times")
     go(page, "Plan")
-    expect(answer(page)).to_contain_text("For pass^9, run n = 3k = 27")
+    expect(answer(page)).to_contain_text("For pass^9 (all 9 succeed), run n = 3k = 27")
     go(page, "Tasks")
     expect(answer(page)).to_contain_text("polarised")
 
