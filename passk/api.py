@@ -56,11 +56,12 @@ def compare(
     baseline: Side,
     candidate: Side,
     k: int | Iterable[int] | None = None,
+    model: str | None = None,
     scope: Scope = "population",
 ) -> Comparison:
     """Candidate minus baseline on shared tasks. A side is a model's name in `data`, or data."""
     arguments.check(scope=scope)
-    ks, found = arguments.ks(k), sides(data, baseline, candidate)
+    ks, found = arguments.ks(k), sides(data, baseline, candidate, model)
     result = comparison.compare(pair(found.baseline, found.candidate), ks, scope=scope)
     return replace(result, notes=found.notes)
 
@@ -168,8 +169,8 @@ def gate(
 ) -> Gate:
     """Is the metric above `floor`? Or is `candidate` at most `margin` below `baseline`?"""
     arguments.check(k=k, floor=floor, margin=margin, metric=metric, scope=scope)
-    if floor is None and model is None and baseline is not None and candidate is not None:
-        found = sides(data, baseline, candidate)
+    if floor is None and baseline is not None and candidate is not None:
+        found = sides(data, baseline, candidate, model)
         pairing = pair(found.baseline, found.candidate)
         result = regression_gate(pairing, k, margin or 0, metric=metric, scope=scope)
         return replace(result, notes=found.notes)

@@ -12,6 +12,7 @@ from passk.errors import InputError, PasskError
 from passk.loading import Dataset, read_frame, read_paths
 from passk.options import ErrorRule, ReadOptions
 from passk.records import Note, Run
+from passk.text.words import listed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,6 +62,8 @@ def load(
         outcome_column=outcome_column,
         trial_column=trial_column,
     )
+    if not all(isinstance(names, str) for names in options.columns.values()):
+        raise PasskError('A column is named as text; put commas between several, as in "a,b".')
     return dataset(source, options)
 
 
@@ -68,9 +71,13 @@ def dataset(data: Data, options: ReadOptions | None = None) -> Dataset:
     """The data, loaded if they are not yet, and whole."""
     if isinstance(data, str | os.PathLike):
         data = [data]
-    if isinstance(data, Sequence):
+    if isinstance(data, Sequence) and all(isinstance(path, str | os.PathLike) for path in data):
         data = read_paths([Path(path).expanduser() for path in data], options or ReadOptions())
     elif not isinstance(data, Dataset):
+        import pandas as pd  # Slow to import, and the command line never needs it.
+
+        if not isinstance(data, pd.DataFrame):
+            raise PasskError("Results must be a path, a list of paths or one pandas DataFrame.")
         data = read_frame(data, options or ReadOptions())
     if len(data.failures) == 1:
         raise data.failures[0]
@@ -79,10 +86,15 @@ def dataset(data: Data, options: ReadOptions | None = None) -> Dataset:
     return data
 
 
-def sides(data: "Data | None", baseline: Side, candidate: Side) -> Sides:
-    """A name is looked up among the models in `data` first, and else read as a path."""
+def sides(data: "Data | None", baseline: Side, candidate: Side, model: str | None = None) -> Sides:
+    """A name is looked up among the models in `data` first, and else read as a path.
+
+    `model` picks among several that a side's own data hold.
+    """
     loaded = None if data is None else dataset(data)
-    (before, first), (after, second) = _side(loaded, baseline), _side(loaded, candidate)
+    (before, first), (after, second) = (
+        _side(loaded, side, model) for side in (baseline, candidate)
+    )
     if first is second:
         if before.model == after.model:
             raise PasskError(f'The baseline and the candidate are both "{before.model}".')
@@ -92,7 +104,19 @@ def sides(data: "Data | None", baseline: Side, candidate: Side) -> Sides:
         for side, run, source in (("Baseline", before, first), ("Candidate", after, second))
         for note in notes_for(source.notes, run)
     )
+    rules = [_scorer_rules(before, first), _scorer_rules(after, second)]
+    if all(rules) and rules[0] != rules[1]:
+        message = (
+            f"The sides were graded differently: a trial passes if {listed(rules[0])} on one, and"
+            f" if {listed(rules[1])} on the other (--scorer)."
+        )
+        notes = (Note("scorer", message, headline=True), *notes)
     return Sides(before, after, notes, (first, second))
+
+
+def _scorer_rules(run: Run, source: Dataset) -> list[str]:
+    own = set(run.files)
+    return sorted({file.pass_rule for file in source.files if file.scorers and file.name in own})
 
 
 def is_path(loaded: Dataset | None, side: str) -> bool:
@@ -100,13 +124,15 @@ def is_path(loaded: Dataset | None, side: str) -> bool:
     return not named and (loaded is None or os.path.lexists(side))
 
 
-def _side(loaded: Dataset | None, side: Side) -> tuple[Run, Dataset]:
+def _side(loaded: Dataset | None, side: Side, model: str | None) -> tuple[Run, Dataset]:
     if loaded and isinstance(side, str) and not is_path(loaded, side):
+        if model is not None:
+            raise PasskError("Pick a model (--model) only when both sides are paths.")
         return one_model(loaded.runs, side), loaded
     own = dataset(side, loaded.options if loaded else None)
-    if len(names := model_names(own.runs)) > 1:
+    if model is None and len(names := model_names(own.runs)) > 1:
         raise PasskError(
             f'One side of the comparison holds {len(names)} models, such as "{names[0]}" and '
-            f'"{names[1]}". Give a file with one model, or pool them (--name).'
+            f'"{names[1]}". Pick one (--model).'
         )
-    return one_model(own.runs, None), own
+    return one_model(own.runs, model), own

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
+
 from passk.analysis.differences import Difference, DifferencePoint, differences
 from passk.analysis.estimate import ks_up_to
 from passk.analysis.pairing import Pairing
@@ -193,6 +195,8 @@ def what_settles(pairing: Pairing, point: DifferencePoint, metric: Metric, line:
         end = found.low if found.value > line else found.high
         z = z_from_margin(found.value - line, found.value - end)
     factor = max(data_factor(z), 2)
+    if line and not pairs.differences(np.array([point.k]), (metric,)).any():
+        factor = 1.1 * found.low / line  # With no task that differs, the range shrinks like 1 / T.
     if factor > _TOO_MANY:
         return "A gap this small is beyond any practical run; four times the data halves the range."
     if point.scope == "suite":

@@ -35,11 +35,12 @@ class Estimate:
 
     def short(self, basis: Basis = "measured") -> str:
         """The value. A forecast of exactly 0 or 1 is no claim of certainty, so it is a bound."""
-        if self.value is None:
-            return f"{percent(self.low)} to {percent(self.high)}"
-        if self.is_bound(basis):
-            return f"above {percent(self.low)}" if self.value else f"below {percent(self.high)}"
-        return percent(self.value)
+        if self.value is not None and not self.is_bound(basis):
+            return percent(self.value)
+        low, high = percent(self.low), percent(self.high)
+        if self.value is not None and (bound := low if self.value else high)[0] not in "<>":
+            return f"{'above' if self.value else 'below'} {bound}"
+        return f"{low} to {high}"
 
     def cell(self, basis: Basis = "measured") -> str:
         """The value and its interval, for a table that has a column for the basis."""

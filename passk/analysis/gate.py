@@ -1,11 +1,11 @@
 """A decision for CI: is a floor met, or is a candidate no worse than its baseline?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from passk.analysis import comparison, targets
-from passk.analysis.differences import Difference, differences
+from passk.analysis.differences import Difference, DifferencePoint, differences
 from passk.analysis.estimate import Estimate, points_at
-from passk.analysis.pairing import Pairing
+from passk.analysis.pairing import Pairing, pair
 from passk.analysis.result import Result
 from passk.analysis.targets import Verdict
 from passk.records import Run
@@ -34,6 +34,10 @@ class Gate(Result):
         scope = f"The range is a 95% interval for {SCOPE[self.scope]}."
         said = [f"{self.verdict.capitalize()}: {self.finding}", self.settle, scope]
         return " ".join(filter(None, said))
+
+    def __bool__(self) -> bool:
+        """True only if met, so that `assert passk.gate(...)` is a gate."""
+        return self.verdict == "met"
 
     def blocks(self) -> list[Block]:
         return [self.answer]
@@ -79,7 +83,9 @@ def regression_gate(
     (point,) = differences(pairing, [k], scope)
     found, floor = point[metric], 0.0 - margin
     verdict, settle = _against_margin(found, floor), None
-    if pairing.has_errors and _errors_decide(found, floor, verdict):
+    if graded := _drop_beside_outage(pairing, found, k, floor, metric, scope):
+        point, found, verdict = graded, graded[metric], "missed"
+    elif pairing.has_errors and _errors_decide(found, floor, verdict):
         verdict, settle = "inconclusive", comparison.outage_advice(found)
     elif verdict == "inconclusive":
         settle = comparison.what_settles(pairing, point, metric, floor)
@@ -100,7 +106,7 @@ def regression_gate(
         finding=f"on {metric_name(metric, k)}, {candidate} differs from {baseline} by {size} "
         f"({found.span}{flag(point.basis)}) over {count(shared, 'shared task')}"
         f"{f', with {left_out:,} unshared left out' if left_out else ''}. "
-        f"{drop} is {ruled[verdict]}.",
+        f"{drop} is {ruled[verdict]}{', with errored trials left out' if graded else ''}.",
         settle=settle,
     )
 
@@ -112,6 +118,17 @@ def _against_margin(found: Difference, floor: float) -> Verdict:
     if found.verdict == "worse" and (floor == 0 or found.high < floor):
         return "missed"
     return "inconclusive"
+
+
+def _drop_beside_outage(
+    pairing: Pairing, found: Difference, k: int, floor: float, metric: Metric, scope: Scope
+) -> DifferencePoint | None:
+    """An outage must not excuse a drop that the graded trials alone prove."""
+    if not found.outage or (found.value or 0) >= floor or pairing.graded_pairs is None:
+        return None
+    sides = (replace(run, error_rule="exclude") for run in (pairing.baseline, pairing.candidate))
+    (point,) = differences(pair(*sides), [k], scope)
+    return point if _against_margin(point[metric], floor) == "missed" else None
 
 
 def _errors_decide(found: Difference, floor: float, verdict: Verdict) -> bool:

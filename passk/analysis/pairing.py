@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from passk.analysis.selection import shared_rows, task_label
+from passk.analysis.selection import shared_rows
 from passk.errors import PasskError
 from passk.records import Run
 from passk.stats.counts import Ints
@@ -54,7 +54,12 @@ def pair(baseline: Run, candidate: Run) -> Pairing:
     if not len(before):
         raise PasskError(
             f"{baseline.label} and {candidate.label} share no task, so they cannot be paired. "
-            f'Their tasks are named like "{task_label(baseline, 0)}" and '
-            f'"{task_label(candidate, 0)}"; both the benchmark and the id must match.'
+            f"Both the benchmark and the id must match, and they have {_example(baseline)} "
+            f"against {_example(candidate)}."
         )
     return Pairing(baseline, candidate, before, after)
+
+
+def _example(run: Run) -> str:
+    benchmark = f'"{run.task_benchmarks[0]}"' if run.task_benchmarks[0] else "no named benchmark"
+    return f'"{run.task_ids[0]}" in {benchmark}'

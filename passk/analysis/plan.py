@@ -73,7 +73,8 @@ class Plan(Result):
     def advice(self) -> str:
         given = self.premise
         if not 0 < given.value < 1:
-            return "Every trial had the same outcome, so more tasks are the only way to learn more."
+            more = "trials" if given.scope == "suite" else "tasks"
+            return f"Every trial had the same outcome, so only more {more} can narrow the range."
         if given.scope == "suite":
             said = (
                 "For these exact tasks, only more trials help: twice as many would bring the "

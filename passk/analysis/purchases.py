@@ -184,6 +184,8 @@ def to_settle(given: Premise, target: float, *, tasks: int, trials: int) -> Sizi
 
 
 def to_detect(given: Premise, difference: float, *, trials: int) -> Sizing:
+    if not 0 <= given.value + difference <= 1 and 0 <= given.value - difference <= 1:
+        difference = -difference  # There is room for it only the other way.
     tasks, unrelated = (
         tasks_to_detect(
             given.population, given.k, difference, trials, metric=given.metric, alike=alike

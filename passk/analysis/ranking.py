@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from passk.analysis.differences import differences
-from passk.analysis.estimate import Point, points_at
+from passk.analysis.estimate import Estimate, Point, points_at
 from passk.analysis.pairing import Pairing
 from passk.analysis.result import Result
 from passk.analysis.selection import model_names, pooled, runs_of, shared_rows, task_rows
@@ -29,7 +29,7 @@ _LEAST_SHARE = 0.8
 class Entry:
     model: str
     standing: Standing
-    """Against the best: too close to tell apart, or unknown with no value at this k."""
+    """Against the best: too close to tell apart, or unknown for too few graded trials."""
     rank_pass_hat_k: int | None
     rank_pass_at_k: int | None
     point: Point
@@ -53,17 +53,15 @@ class Ranking(Result):
         if best.standing == "unknown":
             return f"No model has enough trials per task to be ranked on {name}."
         said = f"{best.model} leads on {name} with {self._value(best)}."
-        if second.standing == "unknown":
-            return said
         close = sum(entry.standing == "too close" for entry in self.entries)
-        relation = (
-            "is really worse" if second.standing == "worse" else "cannot be told apart from it"
-        )
-        said += f" The runner-up, {second.model} with {self._value(second)}, {relation}."
+        if second.standing != "unknown":
+            worse = second.standing == "worse"
+            relation = "is really worse" if worse else "cannot be told apart from it"
+            said += f" The runner-up, {second.model} with {self._value(second)}, {relation}."
         if close:
             said += f" In all, {close} of the other {len(self.entries) - 1} could be as good."
         if unknown := sum(entry.standing == "unknown" for entry in self.entries):
-            said += f" Too few trials leave {count(unknown, 'model')} unranked."
+            said += f" Too few graded trials leave {count(unknown, 'model')} in doubt."
         return said
 
     @property
@@ -125,7 +123,7 @@ def rank(
         points_at(Counts.of(run.n[shared], run.passes[shared]), [k], scope)[0]
         for run, shared in zip(models, rows, strict=True)
     ]
-    ranks = {each: _ranks([point[each].value for point in points]) for each in METRICS}
+    ranks = {each: _ranks([point[each] for point in points]) for each in METRICS}
     order = sorted(range(len(models)), key=lambda i: ranks[metric][i] or np.inf)
     best = order[0]
 
@@ -135,9 +133,10 @@ def rank(
         if i == best:
             return "best"
         pairing = Pairing(models[best], models[i], rows[best], rows[i])
-        clear = clears_correction(pairing.pairs, k, metric, runs=len(models))
-        worse = clear and differences(pairing, [k], scope)[0][metric].verdict == "worse"
-        return "worse" if worse else "too close"
+        if not clears_correction(pairing.pairs, k, metric, runs=len(models)):
+            return "too close"
+        found = differences(pairing, [k], scope)[0][metric]
+        return "unknown" if found.outage else "worse" if found.verdict == "worse" else "too close"
 
     return Ranking(
         metric=metric,
@@ -173,8 +172,10 @@ def _comparable(models: list[Run]) -> tuple[list[Run], list[Ints], int]:
     return kept, rows, len(seen) - len(rows[0])
 
 
-def _ranks(values: list[float | None]) -> list[int | None]:
-    """1 for the highest; ties share a rank."""
+def _ranks(estimates: list[Estimate]) -> list[int | None]:
+    """1 for the highest; ties share a rank. A bare range counts only if it lies above the rest."""
+    top = max((one.value for one in estimates if one.value is not None), default=1)
+    values = [one.low if one.value is None and one.low > top else one.value for one in estimates]
     known = [value for value in values if value is not None]
     return [
         None if value is None else 1 + sum(other > value + 1e-12 for other in known)

@@ -5,6 +5,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields, is_dataclass
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from passk.records import Note, briefly
 from passk.text.blocks import Block, Record, to_csv, to_html, to_markdown, to_text
 
@@ -66,4 +68,5 @@ def _plain(value: Any, *, nested: bool = False) -> Any:
         return {name: _plain(getattr(value, name), nested=True) for name in names}
     if isinstance(value, tuple | list):
         return [_plain(item, nested=True) for item in value]
+    value = value.item() if isinstance(value, np.generic) else value
     return None if isinstance(value, float) and not math.isfinite(value) else value

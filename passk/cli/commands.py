@@ -100,6 +100,7 @@ def compare(
     candidate: opt.Side,
     paths: opt.OptionalPaths = None,
     k: opt.Ks = None,
+    model: opt.Model = None,
     scope: opt.Scope = "population",
     json: opt.Json = False,
 ) -> None:
@@ -107,7 +108,8 @@ def compare(
     ks = None if k is None else numbers(k, int, "--k")
     data = read(paths, reading) if paths else None
     before, after = (read_side(side, data, reading) for side in (baseline, candidate))
-    show(passk.compare(data, baseline=before, candidate=after, k=ks, scope=scope), as_json=json)
+    result = passk.compare(data, baseline=before, candidate=after, k=ks, model=model, scope=scope)
+    show(result, as_json=json)
 
 
 @command(app, "results.csv --k 4")

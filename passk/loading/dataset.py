@@ -57,6 +57,8 @@ class Dataset:
     failures: tuple[InputError, ...]
     """Those of files, and those of the load as a whole."""
     options: ReadOptions
+    given: tuple[Path, ...]
+    """The paths that were named. Those of uploads are relative to their folder."""
     _parts: Mapping[tuple[str, str], Sequence[Part]] = field(repr=False)
     _read: Sequence[InputFile] = field(repr=False)
     _workspace: Workspace = field(repr=False)

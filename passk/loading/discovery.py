@@ -41,6 +41,12 @@ class Discovery:
                 met.setdefault(found, self._input(found, base, chosen=chosen))
         return [plain for file in met.values() for plain in self._plain(file, depth=0)]
 
+    def given(self, paths: Sequence[Path]) -> tuple[Path, ...]:
+        return tuple(
+            path.relative_to(self._root or "") if self._is_upload(path) else path
+            for path in dict.fromkeys(map(_absolute, paths))
+        )
+
     def _bases(self, paths: Sequence[Path]) -> list[Path]:
         """The folder from which each path is shown: its own, or one that tells namesakes apart."""
         bases = []

@@ -20,6 +20,7 @@ from passk.readers.tables.counting import NoResultsTableError
 from passk.records import FileReport, Note, Trial
 from passk.store import Tally
 
+NOT_RESULTS = "not results: it lacks a task or an outcome"
 _DAMAGE = (
     *(BadZipFile, ZstdError, zlib.error, lzma.LZMAError, EOFError, NotImplementedError),
     *(csv.Error, duckdb.Error),
@@ -90,7 +91,7 @@ class Ledger:
             if file.chosen:
                 self.fail(file, error)
             else:
-                self.skip(file, "not results: it has no task and outcome")
+                self.skip(file, NOT_RESULTS)
         except InputError as error:
             self.fail(file, error)
         except (*_DAMAGE, OSError, UnicodeError, MemoryError) as error:

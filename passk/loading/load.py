@@ -40,8 +40,9 @@ def read_paths(
     or lends a name. `progress` gets a fraction and a label, on the calling thread.
     """
     workspace, ledger = Workspace(), Ledger()
-    files = Discovery(ledger, workspace.scratch, root).files(paths)
-    return _load(files, ledger, workspace, options, progress or (lambda *_: None))
+    discovery = Discovery(ledger, workspace.scratch, root)
+    files, given = discovery.files(paths), discovery.given(paths)
+    return _load(given, files, ledger, workspace, options, progress or (lambda *_: None))
 
 
 def read_frame(frame: "pd.DataFrame", options: ReadOptions = _DEFAULTS) -> Dataset:
@@ -52,10 +53,11 @@ def read_frame(frame: "pd.DataFrame", options: ReadOptions = _DEFAULTS) -> Datas
     with ledger.reading(file):
         save_frame(workspace.database, frame, file)
     files = [] if ledger.reports else [file]
-    return _load(files, ledger, workspace, options, lambda *_: None)
+    return _load((Path("frame"),), files, ledger, workspace, options, lambda *_: None)
 
 
 def _load(
+    given: tuple[Path, ...],
     files: Sequence[InputFile],
     ledger: Ledger,
     workspace: Workspace,
@@ -92,6 +94,7 @@ def _load(
         notes=notes(ledger, pooled),
         failures=tuple(failures),
         options=options,
+        given=given,
         _parts=dict(by_run),
         _read=read,
         _workspace=workspace,

@@ -1,12 +1,13 @@
 """The notes on a load. Each is one sentence, and those of one code come worst first."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from passk.loading.ledger import Ledger, Part
+from passk.loading.ledger import NOT_RESULTS, Ledger, Part
 from passk.records import Note, Run
 from passk.stats.counts import Ints
 from passk.text.words import count, listed, percent
@@ -15,6 +16,9 @@ Pooled = Mapping[Run, Sequence[Part]]
 NOTABLE_GAP = 0.005
 NOTABLE_SHARE = 0.05
 FEWEST_EARLY_STOPS = 4
+BEYOND_CHANCE = 0.001
+MOST_EQUAL_BY_CHANCE = 1000
+NAMED_AS_COPY = re.compile(r"copy|backup|\(\d+\)", re.IGNORECASE)
 
 
 def notes(ledger: Ledger, pooled: Pooled) -> tuple[Note, ...]:
@@ -24,6 +28,7 @@ def notes(ledger: Ledger, pooled: Pooled) -> tuple[Note, ...]:
         *_outcome_dependent_n(list(pooled)),
         *_partial_credit(pooled),
         *_duplicates(ledger),
+        *_skipped(ledger),
         *_pooled(pooled),
         *_remarks(ledger, pooled),
     ]
@@ -86,16 +91,32 @@ def _stops_at_first(events: Ints, n: Ints) -> bool:
     return bool((events > 1).mean() <= 0.02 and (events[early] == 1).mean() >= 0.9)
 
 
+def _reruns_after(events: Ints, n: Ints) -> bool:
+    """The tasks with the fewest trials never had the event, as the others' rates cannot explain."""
+    events, n = events[n > 0], n[n > 0]
+    short = n == n.min()
+    if min(short.sum(), (~short).sum()) < FEWEST_EARLY_STOPS or events[short].any():
+        return False
+    spared = (1 - events[~short] / n[~short]) ** n.min()
+    chance = (spared.sum() + 1) / (len(spared) + 1)
+    return bool((events[~short] > 0).mean() >= 0.9 and chance ** short.sum() < BEYOND_CHANCE)
+
+
 def _outcome_dependent_n(runs: Sequence[Run]) -> Iterator[Note]:
     for run in runs:
         trials = run.graded + run.errors
         for event, times in (("success", run.passes), ("failure", trials - run.passes)):
             if _stops_at_first(times, trials):
-                message = (
-                    f"The trials of {run.label} seem to stop at each task's first {event}, which"
-                    " biases every estimate; run a fixed number on each task."
-                )
-                yield _on(run, "outcome_dependent_n", message, headline=True)
+                habit = f"stop at each task's first {event}"
+            elif _reruns_after(times, trials) and not _stops_at_first(trials - times, trials):
+                habit = f"go on only for tasks that had a {event}"
+            else:
+                continue
+            message = (
+                f"The trials of {run.label} seem to {habit}, which biases every estimate; run a"
+                " fixed number on each task."
+            )
+            yield _on(run, "outcome_dependent_n", message, headline=True)
 
 
 def _partial_credit(pooled: Pooled) -> Iterator[Note]:
@@ -111,11 +132,26 @@ def _partial_credit(pooled: Pooled) -> Iterator[Note]:
 
 
 def _duplicates(ledger: Ledger) -> Iterator[Note]:
-    if reports := [
-        report for report in ledger.reports.values() if report.duplicated or report.copy_of
-    ]:
-        files = listed(report.name for report in reports)
-        yield Note("duplicates", f"Trials in {files} were seen more than once, and count once.")
+    reports = [report for report in ledger.reports.values() if report.duplicated or report.copy_of]
+    if not reports:
+        return
+    message = (
+        f"Trials in {listed(r.name for r in reports)} were seen more than once, and count once"
+    )
+    # Small tables of nothing but names and outcomes can come out equal by chance.
+    bare = {
+        r.name
+        for r in ledger.reports.values()
+        if 0 < len(r.available_columns) <= len(r.columns) and r.trials <= MOST_EQUAL_BY_CHANCE
+    }
+    doubt = any(r.copy_of in bare and not NAMED_AS_COPY.search(r.name) for r in reports)
+    advice = "; if they are separate runs that came out the same, number them in a trial column"
+    yield Note("duplicates", f"{message}{advice * doubt}.", headline=doubt)
+
+
+def _skipped(ledger: Ledger) -> Iterator[Note]:
+    if names := [report.name for report in ledger.reports.values() if report.reason == NOT_RESULTS]:
+        yield Note("skipped", f"Skipped {listed(names)}, for lack of a task or an outcome.")
 
 
 def _pooled(pooled: Pooled) -> list[Note]:

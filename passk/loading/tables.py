@@ -11,6 +11,7 @@ from passk.options import ReadOptions
 from passk.readers import UnrecognisedError
 from passk.readers.inputs import InputFile, System
 from passk.readers.tables.counting import CountedTable, NoResultsTableError, count_table
+from passk.readers.tables.faults import mixed_settings
 from passk.readers.tables.layout import chosen
 from passk.readers.tables.partitions import parts_folder, with_partitions
 from passk.readers.tables.repeats import SeenIds
@@ -89,16 +90,13 @@ class TableReader:
         if result.skipped:
             message = "rows that are not trials, such as totals or remarks, were left out."
             self.ledger.remark(file, "rows_skipped", message, headline=False)
-        for trait, column in scan.traits.items():
-            if column in scan.layout.settings and any(
-                trait not in t.traits for t in result.tallies
-            ):
-                both = ",".join(c.name for c in (*scan.layout.model, column))
-                message = (
-                    f"a task's trials differ in {quoted(column.name)} but count as one system; to"
-                    f" keep them apart, set the model column to {quoted(both)} (--model-column)."
-                )
-                self.ledger.remark(file, "mixed_settings", message, headline=True)
+        for column in mixed_settings(scan, result.tallies):
+            both = ",".join(c.name for c in (*scan.layout.model, column))
+            message = (
+                f"a task's trials differ in {quoted(column.name)} but count as one system; to"
+                f" keep them apart, set the model column to {quoted(both)} (--model-column)."
+            )
+            self.ledger.remark(file, "mixed_settings", message, headline=True)
 
     def _report(
         self, files: Sequence[InputFile], results: Sequence[CountedTable], others: Sequence[str]

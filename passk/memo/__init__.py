@@ -1,5 +1,7 @@
 """The launch memo: one self-contained HTML file, and a short Markdown version."""
 
+from dataclasses import replace
+
 from passk import arguments
 from passk.analysis.pairing import pair
 from passk.analysis.ranking import rank
@@ -9,6 +11,7 @@ from passk.inputs import Data, Side, dataset, sides
 from passk.memo.document import Memo
 from passk.memo.findings import Brief, Use, findings
 from passk.memo.provenance import provenance
+from passk.records import briefly
 from passk.stats.counts import Scope
 
 __all__ = ["Memo", "Use", "report"]
@@ -36,7 +39,7 @@ def report(
     loaded = None if data is None else dataset(data)
     pairing = ranking = None
     if baseline is not None and candidate is not None:
-        found = sides(loaded, baseline, candidate)
+        found = sides(loaded, baseline, candidate, model)
         run, notes, sources = found.candidate, found.notes, found.datasets
         pairing = pair(found.baseline, run)
         brief = Brief(k or pairing.pairs.min_n, use, target, volume, scope)
@@ -55,10 +58,12 @@ def report(
             run = one_model(runs, model)
             brief = Brief(k or run.counts.min_n, use, target, volume, scope)
             notes, chosen = notes_for(loaded.notes, run), {"model": run}
+    lead, *rest = findings(run, pairing, ranking, brief)
+    warnings = briefly([note for note in notes if note.headline])
     return Memo(
         title=f"Reliability of {run.label}",
         use=brief.use_name,
-        sections=findings(run, pairing, ranking, brief),
+        sections=[replace(lead, sentences=[*lead.sentences, *warnings]), *rest],
         notes=notes,
-        provenance=provenance(sources, chosen, brief),
+        provenance=provenance(sources, chosen, brief, model),
     )

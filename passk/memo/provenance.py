@@ -1,5 +1,6 @@
 """What a reader needs to make the same memo again."""
 
+import os
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -20,16 +21,19 @@ class Provenance:
     left_out: Table
 
 
-def provenance(sources: Sequence[Dataset], chosen: Mapping[str, Run], brief: Brief) -> Provenance:
+def provenance(
+    sources: Sequence[Dataset], chosen: Mapping[str, Run], brief: Brief, model: str | None
+) -> Provenance:
     """`chosen` holds the run behind each of the options --model, --baseline and --candidate."""
-    hashes = [source.hashes() for source in sources]
+    inputs = _inputs(sources)
     if len(sources) == 1:
-        words = [*_inputs(sources[0]), *(f"--{flag}={run.model}" for flag, run in chosen.items())]
+        hashes = list(sources[0].hashes().items())
+        words = [*inputs[0], *(f"--{flag}={run.model}" for flag, run in chosen.items())]
     else:
-        words = []
-        for (flag, run), source in zip(chosen.items(), sources, strict=True):
-            paths = _inputs(source)
-            whole = len(paths) == 1 and all(other.model == run.model for other in source.runs)
+        hashes, words = [], [f"--model={model}"] if model else []
+        for (flag, run), source, paths in zip(chosen.items(), sources, inputs, strict=True):
+            hashes += [(f"{flag}: {name}", digest) for name, digest in source.hashes().items()]
+            whole = len(paths) == 1 and (model or all(r.model == run.model for r in source.runs))
             words += [f"--{flag}={paths[0]}"] if whole else [*paths, f"--{flag}={run.model}"]
     words += [f"--{name}={value}" for name, value in vars(brief).items() if value is not None]
     return Provenance(
@@ -37,7 +41,7 @@ def provenance(sources: Sequence[Dataset], chosen: Mapping[str, Run], brief: Bri
         command=shlex.join(
             ["passk", "report", *words, *_flags(sources[0].options), "--output=memo.html"]
         ),
-        hashes=Table(["Input file", "SHA-256"], [row for each in hashes for row in each.items()]),
+        hashes=Table(["Input file", "SHA-256"], hashes),
         left_out=Table(
             ["File", "Left out"],
             [
@@ -50,9 +54,14 @@ def provenance(sources: Sequence[Dataset], chosen: Mapping[str, Run], brief: Bri
     )
 
 
-def _inputs(source: Dataset) -> list[str]:
-    """The files and folders that were given, by their last names."""
-    return list(dict.fromkeys(file.name.split("/")[0] for file in source.files))
+def _inputs(sources: Sequence[Dataset]) -> list[list[str]]:
+    """Each source's files and folders, named from the nearest folder that holds them all."""
+    folders = [path.parent for source in sources for path in source.given if path.is_absolute()]
+    top = os.path.commonpath(folders) if folders else ""
+    return [
+        [(p.relative_to(top) if p.is_absolute() else p).as_posix() for p in source.given]
+        for source in sources
+    ]
 
 
 def _flags(options: ReadOptions) -> list[str]:

@@ -151,3 +151,19 @@ def test_an_upload_does_not_change_how_paths_from_the_command_line_are_read(writ
     assert "my-model" in alone.runs[0].model
     assert [run.model for run in mixed.runs] == ["b", alone.runs[0].model]
     assert mixed.failures == ()
+
+
+def test_a_shard_with_no_grades_fails_and_other_files_are_named(load_folder):
+    shard = '{"task_id": "y", "trial": 0, "error": "timeout"}\n'
+    files = {"a.csv": "task,passed\nx,1\n", "b.jsonl": shard, "tasks.csv": "task,prompt\nx,Hi\n"}
+    data = load_folder(files)
+    assert "b.jsonl: no column holds the outcome" in str(data.failures[0])
+    assert [note.message for note in data.notes] == [
+        "Skipped results/tasks.csv, for lack of a task or an outcome."
+    ]
+
+
+@pytest.mark.parametrize(("name", "doubt"), [("tuesday.csv", True), ("monday (1).csv", False)])
+def test_bare_tables_that_may_be_equal_by_chance_are_flagged(load_folder, name, doubt):
+    (note,) = load_folder(dict.fromkeys(["monday.csv", name], "task,passed\nx,1\n")).notes
+    assert (note.code, note.headline) == ("duplicates", doubt)

@@ -45,6 +45,14 @@ def test_stopping_at_the_first_success_or_failure_is_noted(load, event):
     assert event in notes(load(table))["outcome_dependent_n"].message
 
 
+def test_rerunning_only_the_tasks_that_failed_is_noted(load):
+    rng = np.random.default_rng(0)
+    first = rng.binomial(3, 0.7, 60)
+    more = np.where(first < 3, 7, 0)
+    table = counts_table(zip(3 + more, first + rng.binomial(more, 0.7), strict=True))
+    assert "only for tasks that had a failure" in notes(load(table))["outcome_dependent_n"].message
+
+
 def test_ordinary_uneven_n_is_not_noted(load):
     rng = np.random.default_rng(1)
     rows = [

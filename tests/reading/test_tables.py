@@ -103,10 +103,58 @@ def test_an_agent_and_a_model_together_are_the_system(load):
     assert counts(load(table)) == {"react / m": {"x": (1, 1)}, "plan / m": {"x": (1, 0)}}
 
 
-def test_settings_that_vary_within_a_task_are_noted_and_can_split_the_run(load):
+def test_settings_that_vary_within_a_task_never_merge_in_silence(load):
     table = "model,temperature,task,passed\nm,0,x,1\nm,1,x,0\n"
-    assert notes(load(table))["mixed_settings"].headline
+    assert "'model,temperature'" in refusal(load(table))
     assert set(counts(load(table, model_column="model,temperature"))) == {"m / 0", "m / 1"}
+    assert only(load(table, model_column="model")) == {"x": (2, 1)}
+    numbered = load("model,temperature,task,trial,passed\nm,0,x,1,1\nm,1,x,2,0\n")
+    assert notes(numbered)["mixed_settings"].headline
+
+
+@pytest.mark.parametrize(
+    ("table", "cause", "option", "right"),
+    [
+        ("task,status,judge_score x,success,1 x,failed,0 x,success,0", "judge_score", "outcome", 1),
+        ("task,success,is_safe x,true,1 x,true,0 x,true,0", "is_safe", "outcome", 1),
+        ("prompt,sample_id,correct x,0,1 x,1,1 x,2,0 y,0,0", "prompt", "task", 2),
+        ("task,question,score math,x,1 math,x,1 math,x,0 math,y,0", "question", "task", 2),
+    ],
+)
+def test_a_column_that_only_seems_to_fit_is_asked_about(load, table, cause, option, right):
+    table = table.replace(" ", "\n")
+    assert cause in refusal(load(table))
+    assert only(load(table, **{f"{option}_column": cause}))["x"] == (3, right)
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("language,task_id,passed py,x,1 py,x,0 go,x,1", "language"),
+        ("task,runs,pass_rate,passed x,4,0.5,true y,4,0,false", "pass_rate"),
+        ("task,pass_1,pass_2,pass_4 x,0,1,1", "no column holds the outcome"),
+        ("task,o1,r1,o3 x,0,1,1", "no column holds the outcome"),
+        ("task,metric,score x,correct,1 x,toxicity,0", "metric"),
+    ],
+)
+def test_rows_that_are_not_one_tasks_trials_are_refused(load, table, cause):
+    assert cause in refusal(load(table.replace(" ", "\n")))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "task,passed,cached x,1,true x,1,false x,1,true",
+        "task,success,cached x,1,true x,1,false x,1,true",
+        "task,sample_id,passed x,0,1 x,1,1 x,2,1",
+    ],
+)
+def test_a_flawless_run_is_not_asked_about(load, table):
+    assert only(load(table.replace(" ", "\n"))) == {"x": (3, 3)}
+
+
+def test_a_kind_of_failure_does_not_split_a_task(load):
+    assert only(load("task,passed,category\nx,1,\nx,0,tool\nx,0,policy\n")) == {"x": (3, 1)}
 
 
 @pytest.mark.parametrize("labels", [range(200), ["run-1", "run-2"], ["a", "b"], [10**6, 10**12]])

@@ -146,3 +146,11 @@ def test_help_imports_nothing_heavy():
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "typer" in imported
     assert not re.search(r"\b(streamlit|scipy|duckdb|pandas|altair)\b", imported)
+
+
+def test_the_memo_names_two_files_of_one_name_apart(folder):
+    for side, passes in (("before", AIRLINE), ("after", AIRLINE // 2)):
+        (folder / side).mkdir()
+        write_counts(folder / side / "r.csv", agent=(4, passes))
+    sides = "--baseline=before/r.csv --candidate=after/r.csv"
+    assert f"passk report {sides} " in passk(f"report {sides} --output m.md").stdout

@@ -54,6 +54,36 @@ def test_an_outage_is_no_regression(file):
     assert passk.gate(file, baseline="before", candidate="outage", k=2).verdict == "inconclusive"
 
 
+def test_an_outage_does_not_excuse_a_drop_that_graded_trials_prove(file):
+    write_trials(file, before=["PPPP"] * 200, after=["PPPF"] * 100 + ["PEEE"] * 100)
+    gate = passk.gate(file, baseline="before", candidate="after", k=1, margin=0.05)
+    assert (gate.verdict, bool(gate)) == ("missed", False)
+    assert gate.estimate.value == pytest.approx(-0.125)
+
+
+def test_a_ranking_neither_crowns_a_beaten_model_nor_judges_an_outage(file):
+    write_trials(file, a=["PPPF"] * 200, once=["P"] * 200, down=["PEEE"] * 200, bad=["PFFF"] * 200)
+    standings = {entry.model: entry.standing for entry in passk.rank(file, k=2).entries}
+    assert standings == {"once": "best", "a": "worse", "down": "unknown", "bad": "worse"}
+
+
+def test_one_model_among_several_compares_across_two_files(file, tmp_path):
+    write_counts(file, a=(2, [2] * 10), b=(2, [0] * 10))
+    later = write_counts(tmp_path / "later.csv", a=(2, [1] * 10), b=(2, [2] * 10))
+    result = passk.compare(baseline=file, candidate=later, model="a", k=1)
+    assert result.headline.pass_hat_k.value == pytest.approx(-0.5)
+
+
+def test_a_memo_puts_a_warning_under_its_finding(file):
+    memo = passk.report(write_trials(file, a=["EE"] * 5))
+    assert "says nothing about the model" in memo.sections[0].sentences[-1]
+
+
+def test_a_bound_that_says_nothing_is_written_as_a_range(file):
+    memo = passk.report(write_counts(file, a=(4, [4] * 50)), use="safety")
+    assert "is 0% to >99.999% (model-based)" in memo.sections[0].sentences[0]
+
+
 def test_an_outage_in_the_baseline_does_not_hide_a_regression(file):
     write_trials(file, before=["PPEE"] * 200, after=["PPFF"] * 200)
     gate = passk.gate(file, baseline="before", candidate="after", k=1, margin=0.1)

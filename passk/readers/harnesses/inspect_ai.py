@@ -22,8 +22,17 @@ FIELDS = f.Fields(
 RULE = PassRule("is at least 1", 1)
 LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
-SETTINGS = {"solver": "eval.solver", "task_version": "eval.task_version"}
-SETTING_GROUPS = ("eval.model_generate_config", "eval.solver_args", "eval.task_args")
+SETTINGS = {
+    "solver": "eval.solver",
+    "task_version": "eval.task_version",
+    **{limit: f"eval.config.{limit}" for limit in ("message_limit", "token_limit", "time_limit")},
+}
+SETTING_GROUPS = (
+    "eval.model_args",
+    "eval.model_generate_config",
+    "eval.solver_args",
+    "eval.task_args",
+)
 
 
 def recognises(source: JsonFile, context: Context) -> bool:

@@ -9,7 +9,7 @@ from passk.errors import ColumnsNeededError
 from passk.options import ReadOptions
 from passk.readers.inputs import InputFile
 from passk.readers.tables.clutter import clutter
-from passk.readers.tables.faults import refuse_faults
+from passk.readers.tables.faults import refuse_faults, refuse_mixed_settings
 from passk.readers.tables.layout import find_layout
 from passk.readers.tables.repeats import SeenIds, repeated_trials
 from passk.readers.tables.sample import Column, sample
@@ -50,7 +50,10 @@ def count_table(
     try:
         columns = sample(database, table)
         scan = Scan(table, find_layout(columns, options), options.threshold)
-        return _count(database, file, scan, seen)
+        counted = _count(database, file, scan, seen)
+        if not (options.model_column or options.name):
+            refuse_mixed_settings(scan, counted.tallies)
+        return counted
     except duckdb.InvalidInputException:
         if table.repair is None:
             raise

@@ -45,6 +45,29 @@ def refuse_faults(database: Database, file: InputFile, scan: Scan, found: Sequen
             raise rival_tasks(layout.task[0], column)
 
 
+def mixed_settings(scan: Scan, found: Sequence[Tally]) -> list[Column]:
+    return [
+        column
+        for name, column in scan.traits.items()
+        if column in scan.layout.settings and any(name not in tally.traits for tally in found)
+    ]
+
+
+def refuse_mixed_settings(scan: Scan, found: Sequence[Tally]) -> None:
+    """Where the file numbers a task's trials straight through, they do belong together."""
+    layout = scan.layout
+    numbered = layout.trial and layout.unique_id not in layout.trial
+    if not numbered and (mixed := mixed_settings(scan, found)):
+        own = [column.name for column in layout.model]
+        pool = f"to {quoted(','.join(own))}" if own else "name them as one model (--name)"
+        raise UnclearError(
+            f"a task's trials differ in {quoted(mixed[0].name)}. To keep them apart, set the model"
+            f" column to {quoted(','.join([*own, mixed[0].name]))} (--model-column); to add them"
+            f" up, {'set it ' * bool(own)}{pool}.",
+            found=True,
+        )
+
+
 def _first(
     database: Database, scan: Scan, condition: str, values: Sequence[str]
 ) -> tuple[str, list[object]]:

@@ -36,6 +36,7 @@ class Layout:
     duration: Column | None = None
     slices: Columns = ()
     settings: Columns = ()
+    """Columns that tell systems apart, and so should not vary within a model's task."""
 
     @property
     def roles(self) -> dict[str, Columns]:
@@ -93,6 +94,9 @@ def find_layout(columns: Sequence[Column], options: ReadOptions) -> Layout:
             isinstance(shape, Outcomes) and shape.single and not _binary(shape.outcomes[0])
         )
         raise UnclearError("no column names the task. Pick one (--task-column).", found=not summary)
+    if not options.task_column:
+        groups = _filled(named(free, names.LOOSE_SUBSET))
+        rivals += tuple(c for c in groups if not _explains(c, shape.columns[0]))
     layout = Layout(
         shape=shape, task=task, model=model, benchmark=benchmark, trial=trial, rival_tasks=rivals
     )
@@ -102,6 +106,12 @@ def find_layout(columns: Sequence[Column], options: ReadOptions) -> Layout:
 def _tell_rows_apart(keys: Columns, any_column: Column) -> bool:
     rows = len(any_column.cells)
     return rows <= 1 or len(set(zip(*(c.cells for c in keys), strict=True))) == rows
+
+
+def _explains(label: Column, outcome: Column) -> bool:
+    """Whether the label goes with one outcome wherever it is given, as a kind of failure does."""
+    pairs = {pair for pair in zip(label.cells, outcome.cells, strict=True) if all(pair)}
+    return len(pairs) == len({name for name, _ in pairs})
 
 
 def _binary(column: Column) -> bool:
@@ -145,12 +155,21 @@ def _task(columns: Sequence[Column], model: Columns) -> tuple[Columns, Columns]:
         repeating = [c for c in others if not _tell_rows_apart((*model, c), c)]
         if repeating and _tell_rows_apart((*model, best), best):
             raise rival_tasks(best, repeating[0])
+    rivals += [c for c in others if _may_be_the_task(c, best, model)]
     for ids in named(others, ["id"]):
         # A `task` with one value throughout may be the benchmark, and `id` its examples.
         one_task = len(set(best.cells)) == 1 and len(best.cells) >= FEWEST_EXAMPLES
         if one_task or len(set(ids.cells)) < len(ids.cells):
             rivals.append(ids)
     return (best,), tuple(rivals)
+
+
+def _may_be_the_task(other: Column, best: Column, model: Columns) -> bool:
+    """`sample_id` may number a prompt's trials, and `task` may be a whole set of questions."""
+    numbers_trials = named([other], names.BATCH) and _tell_rows_apart((*model, best, other), other)
+    if numbers_trials or _tell_rows_apart((*model, other), other):
+        return False
+    return bool(named([best], names.BATCH)) or len(set(other.cells)) > len(set(best.cells))
 
 
 def rival_tasks(task: Column, rival: Column) -> UnclearError:

@@ -84,6 +84,10 @@ class Column:
         ids = set(self.values)
         return 2 * len(ids) >= len(self.values) and _most(map(bool, map(_RANDOM_ID.fullmatch, ids)))
 
+    @property
+    def sounds_like_a_grade(self) -> bool:
+        return not vocabulary.GRADE_WORDS.isdisjoint(vocabulary.normal(self.name).split("_"))
+
     def follows(self, *others: "Column") -> bool:
         """Whether rows that agree in the other columns agree in this one."""
         rows = [row for row in zip(self.cells, *(o.cells for o in others), strict=True) if row[0]]

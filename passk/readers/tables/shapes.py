@@ -1,11 +1,13 @@
 """The shapes that outcomes come in, and which of them a table has."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from passk.grades import Grade
 from passk.readers.tables import vocabulary as names
-from passk.readers.tables.sample import Column, named
+from passk.readers.tables.sample import Column, mark, named, number
 from passk.text.words import listed, quoted
 
 
@@ -87,11 +89,36 @@ def find_shape(
             "no column holds the outcome. Pick one (--outcome-column), or name columns of"
             " counts n and c.",
             found=bool(named(keys, names.TASK_IDS + names.TASK_NAMES))
-            and any(c.holds_marks and len(set(c.values)) > 1 for c in free),
+            and any(map(_speaks_of_trials, free)),
         )
     if per_task:
         _refuse_means(free, outcomes[0])
+    _refuse_mere_completion(outcomes[0], [c for c in free if c not in outcomes])
     return Outcomes((outcomes[0],), tuple(outcomes[1:]))
+
+
+def _speaks_of_trials(column: Column) -> bool:
+    if column.holds_marks:
+        return len(set(column.values)) > 1 or column.sounds_like_a_grade
+    return bool(named([column], ["error", "error_message", "exception"])) and any(column.cells)
+
+
+def _refuse_mere_completion(outcome: Column, others: Sequence[Column]) -> None:
+    """`success` may mean only that the call came back, with the grade in another column."""
+    if not named([outcome], names.FINISHED) and not leaves([outcome], names.FINISHED):
+        return
+    spotless = all(mark(cell) is Grade.PASS or number(cell) == 1 for cell in set(outcome.values))
+    weak = bool(named([outcome], names.STATUS))
+    known = named(others, (*names.FLAGS, *names.BATCH, *names.TRIAL, *names.SETTING))
+    for other in others:
+        score = other.holds_numbers and other.sounds_like_a_grade
+        varies = other not in known and (other.holds_marks or score) and len(set(other.values)) > 1
+        if varies and (spotless or (weak and other.sounds_like_a_grade)):
+            raise UnclearError(
+                f"column {quoted(outcome.name)} may only say that a trial ran, and"
+                f" {quoted(other.name)} whether it passed. Pick one (--outcome-column).",
+                found=True,
+            )
 
 
 def leaves(columns: Sequence[Column], wanted: Iterable[str]) -> list[Column]:
@@ -126,8 +153,13 @@ def _trial_columns(free: Sequence[Column]) -> tuple[Column, ...]:
         if match and not column.holds_lists:
             families[match.groups()].append(column)
     fitting = [f for f in families.values() if any(c.holds_outcomes for c in f)]
-    if named(free, names.OUTCOME):
-        fitting = [family for family in fitting if len(family) > 1]
+    # A lone `r1` is as likely a model, and `pass_1`, `pass_2`, `pass_4` are values of pass@k.
+    fitting = [
+        family
+        for family in fitting
+        if (len(family) > 1 or (len(family[0].keys[0]) > 2 and not named(free, names.OUTCOME)))
+        and not _is_ladder_of_k(family)
+    ]
     if not fitting:
         return ()
     if len(fitting) > 1 or len({c.keys for c in fitting[0]}) < len(fitting[0]):
@@ -137,6 +169,11 @@ def _trial_columns(free: Sequence[Column]) -> tuple[Column, ...]:
             found=True,
         )
     return tuple(fitting[0])
+
+
+def _is_ladder_of_k(family: Sequence[Column]) -> bool:
+    ks = [int(match[1]) for c in family if (match := re.fullmatch(r"pass(\d{1,7})", c.keys[0]))]
+    return bool(ks) and max(ks) - min(ks) >= len(ks)
 
 
 def _totals(free: Sequence[Column], per_task: bool) -> Totals | None:
@@ -166,10 +203,13 @@ def _totals(free: Sequence[Column], per_task: bool) -> Totals | None:
 
 def _refuse_means(free: Sequence[Column], outcome: Column) -> None:
     """A task's mean score beside its number of trials is not one trial."""
-    sizes = [c for c in named(free, names.N) if c.holds_numbers and max(c.numbers) > 1]
-    if sizes and outcome.holds_numbers:
+    means = named(free, names.MEANS)
+    sizes = named(free, names.N + names.LOOSE_N if means else names.N)
+    sizes = [c for c in sizes if c.holds_numbers and max(c.numbers) > 1]
+    if sizes and (means or outcome.holds_numbers):
+        mean = (*means, outcome)[0]
         raise UnclearError(
-            f"column {quoted(outcome.name)} looks like a mean over {quoted(sizes[0].name)} trials."
+            f"column {quoted(mean.name)} looks like a mean over {quoted(sizes[0].name)} trials."
             " Add a column c with the number of passes; or, if each row is one trial, pick the"
             " outcome (--outcome-column).",
             found=True,

@@ -19,11 +19,14 @@ TASK_NAMES = _words("""
     task task_name problem problem_name scenario scenario_name test_case testcase test_name test
     case case_name question example instance item challenge
 """)
-ROW_IDS = _words("sample_id prompt_id id name prompt input")
+ROW_IDS = _words("sample_id prompt_id id name prompt input idx")
 """These name the task only where nothing better does."""
 TASK = TASK_IDS + TASK_NAMES + ROW_IDS
 
-MODEL = _words("model model_name model_id llm llm_name engine")
+MODEL = _words("""
+    model model_name model_id llm llm_name engine model_name_or_path agent_model target_model
+    policy_model gen_ai_request_model
+""")
 AGENT = _words("""
     agent agent_name agent_id system system_name scaffold prompt_variant prompt_version
 """)
@@ -33,13 +36,15 @@ BENCHMARK = _words("""
 """)
 SUBSET = _words("split subset")
 """Task ids may start again in each of these, as they may in each benchmark."""
+LOOSE_SUBSET = _words("category language lang locale")
+"""The same, unless the column only says how a trial went."""
 TRIAL = _words("""
     trial trial_id trial_index trial_idx trial_number trial_num trial_no attempt attempt_id
     attempt_index attempt_idx attempt_number attempt_no epoch repeat repeat_index repetition rep
     replicate rollout rollout_id rollout_index rollout_idx sample_index sample_idx completion_id
     try run run_index run_idx run_number run_no
 """)
-BATCH = _words("run run_id run_name seed sample sample_id iteration")
+BATCH = _words("run run_id seed sample sample_id iteration")
 """These number the trials only where they vary: one value may well cover a whole file."""
 UNIQUE_ID = _words("""
     uuid trial_uuid trial_id rollout_id trace_id episode_id simulation_id sample_uuid attempt_id
@@ -58,6 +63,12 @@ RESULT = _words("""
 STATUS = _words("status ok trials attempts runs samples")
 """These hold the outcome only where nothing else does."""
 OUTCOME = VERDICT + SCORE + RESULT
+FINISHED = _words("status ok success succeeded successful is_success result outcome")
+"""These may say only that a call came back."""
+GRADE_WORDS = frozenset(_words("score correct right pass passed label grade verdict reward judge"))
+"""Parts of the name of a column that may hold a grade."""
+FLAGS = _words("cached cache_hit from_cache truncated is_truncated retried retries stream")
+MEANS = _words("pass_rate success_rate mean_score mean_reward avg_score avg_reward")
 
 N = _words("""
     n n_trials num_trials trials trial_count total_trials n_samples num_samples n_attempts
@@ -84,9 +95,10 @@ DURATION = {
 """Seconds per unit."""
 SETTING = _words("""
     temperature temp top_p reasoning_effort effort variant version model_version agent_version
-    checkpoint config condition arm method strategy provider experiment
+    checkpoint config condition arm method strategy provider experiment deployment policy run_name
+    metric filter scorer
 """)
-"""A task's trials under two values of one of these come from two systems."""
+"""A task's trials under two values of one of these come from two systems or two graders."""
 
 WRAPPERS = _words("metadata meta info config params settings run eval data sample record")
 """Objects whose fields describe the trial itself, unlike those of `judge` or `user`."""
