@@ -18,7 +18,6 @@ from passk.stats.heterogeneity import heterogeneity
 
 TRIALS = (4, 8, 16)
 REACH = np.array([4, 16])
-NEARLY = 0.001
 TASKS = (50, 200, 1000)
 POPULATIONS = ORDINARY | NOT_BETA
 
@@ -32,7 +31,6 @@ def judge(counts: Counts, ks: Ints, truth: Floats) -> Iterator[Row]:
             "error": 100 * abs(band.value[i] - truth[i]),
             "moment_error": 100 * abs(moments[i] - truth[i]),
             "covers": band.low[i] <= truth[i] <= band.high[i],
-            "covers_nearly": band.low[i] - NEARLY <= truth[i] <= band.high[i] + NEARLY,
             "width": band.high[i] - band.low[i],
             "free_width": limits.high[i] - limits.low[i],
         }
@@ -67,7 +65,7 @@ def summary(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     table["error_ratio"] = table.error / table.moment_error
     table["width_ratio"] = table.width / table.free_width
     errors = ["error", "moment_error", "error_ratio"]
-    return table[[*errors, "covers", "covers_nearly", "width_ratio", "mean_width_ratio"]]
+    return table[[*errors, "covers", "width_ratio", "mean_width_ratio"]]
 
 
 def study(paths: Sequence[Path], least_n: int, draws: int) -> None:

@@ -11,6 +11,8 @@ from passk.stats.shapes import DRAWS, Shapes, candidates
 from passk.stats.tail_fit import tail_fit
 
 _NEVER_ZERO = 1e-200
+_LEAST_TRUSTED = 0.001
+"""A smaller low end hangs on details of the shape that no counts show."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ def forecast(counts: Counts, ks: Ints) -> Band:
     shapes = candidates(counts)
     ends = np.vstack([*_ends(counts, groups, shapes.drawn), shapes.plain.all_pass(ks)])
     low, high = ends.min(axis=0), ends.max(axis=0)
+    low[low < _LEAST_TRUSTED] = 0
     # No shape can rule out a kind of task that is too rare to have been drawn, and always passes.
     high = np.maximum(high, 1 - TAIL ** (1 / counts.tasks))
     return Band(value, np.clip(low, limits.low, value), np.clip(high, value, limits.high))
