@@ -31,6 +31,7 @@ else:
         else:
             with inputs.row():
                 metric, benchmark = inputs.metric(key="rank_by"), inputs.benchmark(runs)
+            st.session_state.compared = None, None, benchmark
             chosen = [run for run in runs if benchmark in (None, run.benchmark)]
             result = rank(chosen, view.k, metric=metric, scope=view.scope)
             show.answer(result.answer)

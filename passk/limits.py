@@ -1,6 +1,5 @@
-"""Limits on input, set well above real use. Past one, passk refuses and says which."""
+"""Limits on input, set well above real use. That on an upload is in .streamlit/config.toml."""
 
-MAX_UPLOAD_BYTES = 1024**3
 MAX_UNPACKED_BYTES = 8 * 1024**3
 """What all the archives of one load may hold together."""
 MAX_ARCHIVE_MEMBERS = 200_000

@@ -1,5 +1,6 @@
 """Pick runs by name, pool a model's benchmarks, and line runs up on their shared tasks."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
@@ -13,6 +14,7 @@ from passk.stats.counts import Floats, Ints
 from passk.text.words import listed
 
 TaskKey = tuple[str, str]
+_EARLIER = re.compile(r"\b(before|baseline|old)\b", re.IGNORECASE)
 
 
 def model_names(runs: Sequence[Run]) -> list[str]:
@@ -23,9 +25,9 @@ def in_given_order(runs: Sequence[Run], given: Sequence[Path]) -> list[str]:
     """The models in the order of their paths; those with one trial per task come last."""
     place = {path.name: i for i, path in enumerate(given)}
 
-    def key(run: Run) -> tuple[bool, int]:
+    def key(run: Run) -> tuple[bool, int, bool]:
         first = min((place.get(file.split("/")[0], 0) for file in run.files), default=0)
-        return run.counts.max_n == 1, first
+        return run.counts.max_n == 1, first, not _EARLIER.search(run.model)
 
     return model_names(sorted(runs, key=key))
 

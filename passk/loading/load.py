@@ -91,7 +91,7 @@ def _load(
     return Dataset(
         runs=runs,
         files=tuple(reports),
-        notes=notes(ledger, pooled),
+        notes=notes(ledger, pooled, options.threshold),
         failures=tuple(failures),
         options=options,
         given=given,

@@ -56,6 +56,7 @@ def enter_logs(
     ledger: Ledger, entries: Sequence[Entry], database: Database, target: Path, options: ReadOptions
 ) -> None:
     _drop_repeats(entries)
+    _drop_errors_run_again(entries)
     by_file, by_run = defaultdict(list), defaultdict(list)
     for entry in entries:
         system = entry.log.system
@@ -89,6 +90,26 @@ def _drop_repeats(entries: Sequence[Entry]) -> None:
                     entry.kept.append(attempt)
             seen |= keys
         entry.kept.reverse()
+
+
+def _drop_errors_run_again(entries: Sequence[Entry]) -> None:
+    """Logs that share a trial's id are one run. Resuming it gives its errored trials new ids."""
+    holders = defaultdict(list)
+    for entry in entries:
+        for attempt in entry.log.attempts:
+            if attempt.uids:
+                holders[
+                    entry.log.system.model, entry.log.benchmark, attempt.task, attempt.uids[0]
+                ].append(entry)
+    for run in {frozenset(same) for same in holders.values() if len(same) > 1}:
+        kept = (attempt for entry in run for attempt in entry.kept)
+        graded = {(a.task, a.trial) for a in kept if a.trial and a.grade is not Grade.ERROR}
+        for entry in run:
+            entry.kept = [
+                a
+                for a in entry.kept
+                if a.grade is not Grade.ERROR or (a.task, a.trial) not in graded
+            ]
 
 
 def _report(ledger: Ledger, file: InputFile, entries: Sequence[Entry]) -> None:

@@ -10,6 +10,8 @@ from passk.options import ReadOptions
 from passk.readers.tables.scan import JOINER
 
 UNNAMED = "results"
+_UNKNOWN = "unknown"
+_OF_THE_MODEL = {"reasoning_effort", "effort", "reasoning_tokens", "model_path"}
 
 
 def model_names(parts: Sequence[Part], options: ReadOptions) -> list[str]:
@@ -58,14 +60,38 @@ def _own_names(parts: Sequence[Part]) -> list[str]:
 
 
 def _with_settings(parts: Sequence[Part], names: list[str]) -> list[str]:
-    """Add to a name the settings in which its systems differ."""
-    named = list(names)
+    """Add to a name the settings in which its systems differ, alike on every benchmark.
+
+    Most settings may differ between benchmarks and still mean one system.
+    """
+    settings = _known_settings(parts, names)
+
+    def differing(group: list[int]) -> set[str]:
+        keys = {key for i in group for key in settings[i]}
+        return {key for key in keys if len({settings[i].get(key) for i in group}) > 1}
+
+    telling: dict[str, set[str]] = defaultdict(set)
     for group in _groups(parts, lambda i: (names[i], parts[i].benchmark)):
-        settings = [set(parts[i].system.settings) for i in group]
-        for i, own in zip(group, settings, strict=True):
-            if apart := sorted(own - set.intersection(*settings)):
-                named[i] += f" ({', '.join(f'{key}={value}' for key, value in apart)})"
-    return named
+        telling[names[group[0]]] |= differing(group)
+    for group in _groups(parts, names.__getitem__):
+        telling[names[group[0]]] |= differing(group) & _OF_THE_MODEL
+    aparts = (
+        ", ".join(f"{key}={own[key]}" for key in sorted(telling[name] & own.keys()))
+        for name, own in zip(names, settings, strict=True)
+    )
+    return [f"{name} ({a})" if a else name for name, a in zip(names, aparts, strict=True)]
+
+
+def _known_settings(parts: Sequence[Part], names: list[str]) -> list[dict[str, str]]:
+    """A trial that broke before it could tell a setting takes that of the rest of its run."""
+    settings = [dict(part.system.settings) for part in parts]
+    for group in _groups(parts, lambda i: (names[i], parts[i].system.run)):
+        known = {
+            key: value for i in group for key, value in settings[i].items() if value != _UNKNOWN
+        }
+        for i in group:
+            settings[i] |= {k: v for k, v in known.items() if settings[i].get(k) == _UNKNOWN}
+    return settings
 
 
 def _distinct_origins(parts: Sequence[Part], avoid: str = "") -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from passk.loading.ledger import NOT_RESULTS, Ledger, Part
 from passk.records import Note, Run
+from passk.stats.agreement import stands_apart
 from passk.stats.counts import Ints
 from passk.text.words import count, listed, percent
 
@@ -21,11 +22,12 @@ MOST_EQUAL_BY_CHANCE = 1000
 NAMED_AS_COPY = re.compile(r"copy|backup|\(\d+\)", re.IGNORECASE)
 
 
-def notes(ledger: Ledger, pooled: Pooled) -> tuple[Note, ...]:
+def notes(ledger: Ledger, pooled: Pooled, threshold: float | None) -> tuple[Note, ...]:
     found = [
         *_errors(list(pooled)),
         *_tasks_dropped(list(pooled)),
         *_outcome_dependent_n(list(pooled)),
+        *_out_of_reach(list(pooled), threshold),
         *_partial_credit(pooled),
         *_duplicates(ledger),
         *_skipped(ledger),
@@ -119,6 +121,16 @@ def _outcome_dependent_n(runs: Sequence[Run]) -> Iterator[Note]:
             yield _on(run, "outcome_dependent_n", message, headline=True)
 
 
+def _out_of_reach(runs: Sequence[Run], threshold: float | None) -> Iterator[Note]:
+    for run in runs:
+        if threshold is not None and threshold > 1 and not run.passes.any():
+            message = (
+                f"No trial of {run.label} reaches the passing score of {threshold:g}; if its scores"
+                " are on another scale, load it apart or change the threshold (--threshold)."
+            )
+            yield _on(run, "off_scale", message, headline=True)
+
+
 def _partial_credit(pooled: Pooled) -> Iterator[Note]:
     partial = {run: sum(int(p.tally.partial.sum()) for p in parts) for run, parts in pooled.items()}
     for run, trials in sorted(partial.items(), key=lambda pair: -pair[1]):
@@ -162,12 +174,21 @@ def _pooled(pooled: Pooled) -> list[Note]:
             by_files[tuple(origins.values())].append(run)
     found = []
     for files, runs in by_files.items():
-        message = (
-            f"The trials of {listed(_models(runs))} in {listed(files, most=6)} are added together;"
-            " split by file (--by-file) if these are different systems."
-        )
-        found.append(Note("pooled", message, models=_models(runs)))
+        apart = [run for run in runs if any(_stands_apart(run, part) for part in pooled[run])]
+        for group, headline in ((apart, True), ([run for run in runs if run not in apart], False)):
+            message = (
+                f"The trials of {listed(_models(group))} in {listed(files, most=6)} are added"
+                f" together{', though they differ by more than chance' * headline}; split by file"
+                " (--by-file) if these are different systems."
+            )
+            found += [Note("pooled", message, headline, _models(group))] * bool(group)
     return found
+
+
+def _stands_apart(run: Run, part: Part) -> bool:
+    tally, rows = part.tally, np.searchsorted(run.task_ids, part.tally.tasks)
+    graded = tally.trials - tally.errors
+    return stands_apart(graded, tally.passes, run.graded[rows], run.passes[rows])
 
 
 def _remarks(ledger: Ledger, pooled: Pooled) -> Iterator[Note]:

@@ -7,9 +7,20 @@ from streamlit.delta_generator import DeltaGenerator
 
 from passk.records import Run
 from passk.stats.counts import METRICS, Metric
+from passk.text.escape import markdown
 from passk.text.words import metric_name
 
 _WIDTH = 210
+
+
+def choice(label: str, names: Sequence[str], default: int, *, key: str) -> str:
+    """One of the loaded runs or models. Another never takes its place without a word."""
+    asked = st.query_params.get(key) or st.session_state.get(key)
+    picked = st.selectbox(label, names, default, key=key, bind="query-params")
+    if asked and asked not in names and st.session_state.get(f"{key}_gone") != asked:
+        st.session_state[f"{key}_gone"] = asked
+        st.toast(markdown(f"{label} is now {picked}, as {asked} is not loaded."))
+    return picked
 
 
 def whole(

@@ -54,7 +54,10 @@ def remove_upload(entry: str | None = None) -> None:
     rest = current.uploads.without(entry) if current.uploads and entry else None
     sources.delete(st.session_state.get(_TOKEN) or "")
     keep = rest is not None and rest.entries()
-    _open(sources.register(replace(current, uploads=rest), after=None) if keep else None)
+    left = replace(current, uploads=rest)
+    if keep and not sources.load(left).runs:  # The options were for the file that went.
+        left = replace(left, options=sources.launched().options)
+    _open(sources.register(left, after=None) if keep else None)
 
 
 def _change(**changes: Any) -> None:

@@ -14,7 +14,7 @@ from passk.records import Run
 from passk.stats.exposure import Period, monthly_repeats
 from passk.text.escape import markdown
 from passk.text.words import count
-from passk.ui import memo, problems, session, sources
+from passk.ui import inputs, memo, problems, session, sources
 from passk.ui.sources import Source
 from passk.ui.view import View
 
@@ -103,7 +103,7 @@ def _run(runs: Sequence[Run]) -> Run:
         if len(own) > 1:
             choices[f"{model} on all {len(own)} benchmarks"] = own
     first = next((i for i, own in enumerate(choices.values()) if own[0].counts.max_n > 1), 0)
-    return pooled(choices[st.selectbox("Run", choices, first, key="run", bind="query-params")])
+    return pooled(choices[inputs.choice("Run", list(choices), first, key="run")])
 
 
 def _k() -> int:

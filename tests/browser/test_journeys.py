@@ -126,3 +126,19 @@ def test_real_results_show_their_published_figures(server, visitor, shared):
     expect(answer(page)).to_contain_text("claude")
     choose(page, "Candidate", "gpt-5-high")
     expect(page.get_by_role("row").filter(has_text="gpt-5-high")).to_contain_text("33.1%")
+
+
+def test_a_link_to_a_run_that_is_not_loaded_says_so(server, visitor):
+    expect(visitor(f"{server.url}/?run=gone").get_by_text("gone is not loaded")).to_be_visible()
+
+
+def test_a_folder_of_before_and_after_warns_and_splits(server, visitor, tmp_path):
+    write_trials(tmp_path / "before.csv", agent=["PPPP"] * 30)
+    write_trials(tmp_path / "after.csv", agent=["PFFF"] * 30)
+    write_trials(tmp_path / "other.csv", other=["PPFF"] * 30)
+    page = visitor(f"{server.url}/compare?k=1")
+    page.get_by_text("Folder", exact=True).click()
+    page.locator("input[webkitdirectory]").set_input_files(tmp_path)
+    expect(page.get_by_text("though they differ by more than chance")).to_be_visible()
+    page.get_by_role("button", name="Split into a run per file").click()
+    expect(answer(page)).to_contain_text("agent (after) is worse than agent (before) by 75.0")

@@ -290,3 +290,33 @@ def test_loose_verifiers_uploads_find_their_own_metadata(upload):
     files = {"results.jsonl": one, "metadata.json": about_two}
     files |= {"1/results.jsonl": two, "2/metadata.json": about_one}
     assert counts(upload(files)) == {"m1 on e": {"0": (2, 2)}, "m2 on e": {"0": (2, 1)}}
+
+
+def test_a_system_has_one_name_on_every_benchmark(load_folder):
+    files = {}
+    for name, domain, temperature in (("a", "retail", 0), ("b", "retail", 1), ("c", "airline", 1)):
+        files[f"{name}.json"] = log = tau2(name, temperature, simulations=[simulation(name, 1)])
+        log["info"]["environment_info"]["domain_name"] = domain
+    assert "m (temperature=1) on airline" in counts(load_folder(files))
+
+
+def test_a_resumed_tau2_run_replaces_its_errors(load_folder):
+    first = simulation("s0", 1) | {"trial": 0}
+    broken = simulation("s1", 0, "infrastructure_error") | {"trial": 1}
+    files = {
+        "backup.json": tau2(simulations=[first, broken]),
+        "results.json": tau2(simulations=[first, simulation("s2", 1) | {"trial": 1}]),
+    }
+    assert only(load_folder(files)) == {"0": (2, 2)}
+
+
+def test_a_threshold_for_one_scale_does_not_zero_the_others(load_folder):
+    files = {
+        "a.csv": "task,score\nx,80\nx,20\n",
+        "b.csv": "task,passed\nx,1\nx,0\n",
+        "c.json": tau_bench(1.0, 0.0),
+        "d.csv": "task,score\nx,1\nx,0.5\n",
+    }
+    data = load_folder(files, threshold=70)
+    assert [run.counts.passes for run in data.runs] == [1, 1, 1, 0]
+    assert notes(data)["off_scale"].models == ("d",)

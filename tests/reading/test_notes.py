@@ -61,3 +61,12 @@ def test_ordinary_uneven_n_is_not_noted(load):
         for task, n in enumerate(rng.integers(1, 6, 30))
     ]
     assert load("model,task,n,c\n" + "".join(rows)).notes == ()
+
+
+@pytest.mark.parametrize(("later", "headline"), [(8, False), (4, True)])
+def test_pooling_files_that_disagree_changes_the_headline(load_folder, later, headline):
+    files = {
+        f"{c}.csv": "model,task,n,c\n" + "".join(f"m,t{task},10,{c}\n" for task in range(10))
+        for c in (9, later)
+    }
+    assert notes(load_folder(files))["pooled"].headline == headline

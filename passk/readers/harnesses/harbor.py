@@ -22,6 +22,11 @@ FIELDS = f.Fields(
     started="started_at",
     ended="finished_at",
 )
+SETTINGS = {
+    "version": "agent_info.version",
+    "provider": "agent_info.model_info.provider",
+    "time_allowed": "config.timeout_multiplier",
+}
 RULE = PassRule("is 1", 1, 1)
 
 
@@ -66,7 +71,7 @@ def _trial(place: str, record: Any, context: Context) -> Log:
     job_id = f.text(record, "config.job_id")
     job_name = PurePosixPath(f.text(record, "config.trials_dir").replace("\\", "/")).name
     job = _job(context, job_id, in_place)
-    settings = {"version": f.get(record, "agent_info.version")}
+    settings = {name: f.get(record, path) for name, path in SETTINGS.items()}
     return Log(
         system=System(
             model=f.text(record, "agent_info.model_info.name"),

@@ -1,6 +1,7 @@
 """LiveCodeBench: a row for each problem, with a list of grades. The folder names the model."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -12,7 +13,9 @@ from passk.readers.harnesses.log import Context, Harness, Log
 from passk.readers.inputs import NoResultsError, System
 
 FIELDS = f.Fields(task="question_id", score="", slices=("difficulty", "platform"))
-FILE_NAME = re.compile(r"Scenario\.(?P<scenario>[a-z]+)_\d+_[\d.]+(_cot)?_eval_all")
+FILE_NAME = re.compile(
+    r"Scenario\.(?P<scenario>[a-z]+)_\d+_(?P<temperature>[\d.]+)(?P<cot>_cot)?_eval_all"
+)
 METRICS_NAME = re.compile(r"Scenario\..*_eval")
 
 
@@ -27,20 +30,29 @@ def recognises(source: JsonFile, context: Context) -> bool:
 def read(source: JsonFile, context: Context) -> Iterator[Log]:
     if "graded_list" not in source.first:
         raise NoResultsError("LiveCodeBench outputs or metrics; the grades are in _eval_all.json")
-    attempts = []
-    for place, row in source.records():
+    attempts, records, platforms = [], list(source.records()), defaultdict(set)
+    for _, row in records:
+        platforms[_task(row)].add(f.text(row, "platform"))
+    for place, row in records:
+        task = _task(row)
+        task = f"{f.text(row, 'platform')}/{task}" if len(platforms[task]) > 1 else task
         problem = context.attempt(place, row, FIELDS, FULL_MARKS)
         for number, value in enumerate(f.items(row, "graded_list") or [None]):
             where = f"{place}.graded_list[{number}]"
             grade = FULL_MARKS.grade(context.score(where, value, "the grade"))
             attempts.append(
-                replace(problem, task=_task(row), grade=grade, place=where, trial=str(number))
+                replace(problem, task=task, grade=grade, place=where, trial=str(number))
             )
     origin = source.file.location
     named = FILE_NAME.match(origin.stem)
     in_folder = named and origin.parent.name and not origin.parent.name.isdecimal()
+    settings = {"temperature": named["temperature"], "cot": bool(named["cot"])} if named else {}
     yield Log(
-        system=System(origin=origin, label=origin.parent.name if in_folder else ""),
+        system=System(
+            model=origin.parent.name if in_folder else "",
+            settings=f.settings(settings),
+            origin=origin,
+        ),
         benchmark=f"LiveCodeBench {named['scenario'] if named else _scenario(source.first)}",
         attempts=attempts,
         columns={**FIELDS.roles, "outcome": "graded_list"},

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
-from passk.grades import Grade, PassRule
+from passk.grades import FULL_MARKS, Grade, PassRule
 from passk.options import ReadOptions
 from passk.readers.documents import Bulk, JsonFile
 from passk.readers.harnesses import fields as f
@@ -62,6 +62,8 @@ class Context:
 
     def rule(self, own: PassRule) -> PassRule:
         threshold = self.options.threshold
+        if threshold is not None and threshold > 1 and own is FULL_MARKS:
+            return own  # No score here is above 1, so the threshold is meant for another file.
         return own if threshold is None else PassRule.at_least(threshold)
 
     def scorer(self, available: Sequence[str], default: str | None) -> str:

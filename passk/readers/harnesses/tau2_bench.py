@@ -59,13 +59,16 @@ def read(source: JsonFile, context: Context) -> Iterator[Log]:
             attempt.message = attempt.message or ending
         attempts.append(attempt)
     settings = {name: f.get(header, path) for name, path in SETTINGS.items()}
+    domain = f.text(header, "info.environment_info.domain_name")
+    if domain.startswith("banking"):  # Its grading changed between versions.
+        settings["commit"] = f.text(header, "info.git_commit")[:7]
     yield Log(
         system=System(
             model=f.text(header, "info.agent_info.llm"),
             settings=f.settings(settings | f.entries(header, "info.agent_info.llm_args")),
             origin=origin,
         ),
-        benchmark=f.text(header, "info.environment_info.domain_name"),
+        benchmark=domain,
         attempts=attempts,
         columns={"model": "info.agent_info.llm", **FIELDS.roles},
         pass_rule=f"reward {rule.text}",

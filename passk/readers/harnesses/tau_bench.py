@@ -23,7 +23,7 @@ def read(source: JsonFile, context: Context) -> Iterator[Log]:
     attempts, domains = [], []
     for place, record in source.records():
         attempt = context.attempt(place, record, FIELDS, rule)
-        if attempt.message:
+        if attempt.message or f.text(record, "info.traceback"):
             attempt.grade = Grade.ERROR
         heading = POLICY_HEADING.match(f.text(record, "traj.0.content"))
         attempts.append(attempt)

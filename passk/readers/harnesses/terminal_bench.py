@@ -49,12 +49,15 @@ def read(source: JsonFile, context: Context) -> Iterator[Log]:
     settings = {"dataset_version": f.get(metadata, "dataset_version")}
     tasks = len(f.items(metadata, "task_ids")) or f.whole(metadata, "dataset_size")
     in_folder = bool(folder.name) and (in_place or location.name == "results.json")
+    origin = folder if in_folder else location
+    for attempt in attempts:  # A resumed trial has a new id, and its old name.
+        attempt.uids += (f"{origin}/{attempt.trial}",) * bool(attempt.trial)
     yield Log(
         system=System(
             model=f.text(metadata, "model_name"),
             agent=f.text(metadata, "agent_name"),
             settings=f.settings(settings | f.entries(metadata, "agent_kwargs")),
-            origin=folder if in_folder else location,
+            origin=origin,
             run_id=f.text(metadata, "uuid"),
             label=run_name if not in_folder or folder.name.isdecimal() else "",
         ),

@@ -69,7 +69,9 @@ def read(source: JsonFile, context: Context) -> Iterator[Log]:
         system=System(
             model=f.text(metadata, "model"),
             settings=f.settings(
-                f.entries(metadata, "sampling_args") | f.entries(metadata, "env_args")
+                f.entries(metadata, "sampling_args")
+                | f.entries(metadata, "env_args")
+                | {"pass_threshold": rule.low}
             ),
             origin=source.file.location,
         ),

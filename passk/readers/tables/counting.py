@@ -10,12 +10,13 @@ from passk.options import ReadOptions
 from passk.readers.inputs import InputFile
 from passk.readers.tables.clutter import clutter
 from passk.readers.tables.faults import refuse_faults, refuse_mixed_settings
-from passk.readers.tables.layout import find_layout
+from passk.readers.tables.layout import Layout, find_layout
 from passk.readers.tables.repeats import SeenIds, repeated_trials
-from passk.readers.tables.sample import Column, sample
+from passk.readers.tables.sample import Column, named, sample
 from passk.readers.tables.scan import Scan
 from passk.readers.tables.shapes import Outcomes, UnclearError
 from passk.readers.tables.table import Table
+from passk.readers.tables.vocabulary import VERDICT
 from passk.store import Database, Tally, tally
 from passk.text.words import listed, quoted
 
@@ -49,7 +50,8 @@ def count_table(
     columns: list[Column] = []
     try:
         columns = sample(database, table)
-        scan = Scan(table, find_layout(columns, options), options.threshold)
+        layout = find_layout(columns, options)
+        scan = Scan(table, layout, _threshold(layout, options.threshold))
         counted = _count(database, file, scan, seen)
         if not (options.model_column or options.name):
             refuse_mixed_settings(scan, counted.tallies)
@@ -65,6 +67,16 @@ def count_table(
         if not rows:
             kind, problem = NoResultsTableError, "it has a header but no rows, so no trials."
         raise kind(f"{file.name}: {problem}", table.columns, rows) from None
+
+
+def _threshold(layout: Layout, wanted: float | None) -> float | None:
+    """One above 1 is meant for another file's scores, and not for a `passed` of 0 or 1."""
+    verdicts = [c for c in named(layout.shape.columns[:1], VERDICT) if c.holds_marks]
+    return (
+        None
+        if (wanted or 0) > 1 and any(max(c.numbers, default=0) <= 1 for c in verdicts)
+        else wanted
+    )
 
 
 def _count(database: Database, file: InputFile, scan: Scan, seen: SeenIds) -> CountedTable:
