@@ -1,8 +1,7 @@
-"""Enters harness logs in the ledger: drops repeats across them, and has DuckDB tally the rest."""
+"""Enters harness logs in the ledger, and has DuckDB tally their attempts."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -10,53 +9,22 @@ import rapidjson
 
 from passk import sql
 from passk.grades import TOLERANCE, Grade
+from passk.loading.entries import Entry, drop_repeats
 from passk.loading.ledger import Ledger, Part
 from passk.loading.tables import CUT_OFF
 from passk.options import ReadOptions
-from passk.readers.harnesses.log import Attempt, Log
 from passk.readers.inputs import InputFile
 from passk.records import Trial
 from passk.store import GRADED_ROW, Database, Rows, tally
 from passk.text.words import count, listed, quoted
 
 MAX_SLICES = 24
-RANDOM_ID_LENGTH = 22
-
-
-@dataclass(eq=False)
-class Entry:
-    """A log, and what became of its attempts."""
-
-    file: InputFile
-    format: str
-    log: Log
-    kept: list[Attempt] = field(default_factory=list)
-    invalidated: int = 0
-
-    @property
-    def duplicated(self) -> int:
-        return len(self.log.attempts) - len(self.kept) - self.invalidated
-
-
-def refuse_clashes(file: InputFile, log: Log) -> None:
-    """Without ids, two records of one trial must agree; one of them is then dropped."""
-    first: dict[tuple[str, str], Attempt] = {}
-    for attempt in log.attempts:
-        if attempt.trial and not attempt.uids:
-            other = first.setdefault((attempt.task, attempt.trial), attempt)
-            if other.grade != attempt.grade:
-                raise file.error(
-                    f"both are trial {attempt.trial} of task {quoted(attempt.task)}, with different"
-                    " outcomes. Keep each run in a file of its own.",
-                    f"{other.place} and {attempt.place}",
-                )
 
 
 def enter_logs(
     ledger: Ledger, entries: Sequence[Entry], database: Database, target: Path, options: ReadOptions
 ) -> None:
-    _drop_repeats(entries)
-    _drop_errors_run_again(entries)
+    drop_repeats(entries)
     by_file, by_run = defaultdict(list), defaultdict(list)
     for entry in entries:
         system = entry.log.system
@@ -69,47 +37,6 @@ def enter_logs(
         _remark(ledger, file, own, options)
     _compare_with_plans(ledger, entries)
     ledger.parts += _parts(list(by_run.values()), database, target)
-
-
-def _drop_repeats(entries: Sequence[Entry]) -> None:
-    seen: set[tuple[object, ...]] = set()
-    for entry in sorted(entries, key=lambda entry: entry.log.rank, reverse=True):
-        # A short id may be a mere counter, and then it repeats between systems.
-        system = repr((entry.log.system.model, entry.log.system.settings, entry.log.benchmark))
-        for attempt in reversed(entry.log.attempts):
-            keys: set[tuple[object, ...]] = {
-                (entry.format, attempt.task, uid, len(uid) < RANDOM_ID_LENGTH and system)
-                for uid in attempt.uids
-            }
-            if attempt.trial and not keys:
-                keys = {(entry, attempt.task, attempt.trial)}
-            if seen.isdisjoint(keys):
-                if attempt.invalidated:
-                    entry.invalidated += 1
-                else:
-                    entry.kept.append(attempt)
-            seen |= keys
-        entry.kept.reverse()
-
-
-def _drop_errors_run_again(entries: Sequence[Entry]) -> None:
-    """Logs that share a trial's id are one run. Resuming it gives its errored trials new ids."""
-    holders = defaultdict(list)
-    for entry in entries:
-        for attempt in entry.log.attempts:
-            if attempt.uids:
-                holders[
-                    entry.log.system.model, entry.log.benchmark, attempt.task, attempt.uids[0]
-                ].append(entry)
-    for run in {frozenset(same) for same in holders.values() if len(same) > 1}:
-        kept = (attempt for entry in run for attempt in entry.kept)
-        graded = {(a.task, a.trial) for a in kept if a.trial and a.grade is not Grade.ERROR}
-        for entry in run:
-            entry.kept = [
-                a
-                for a in entry.kept
-                if a.grade is not Grade.ERROR or (a.task, a.trial) not in graded
-            ]
 
 
 def _report(ledger: Ledger, file: InputFile, entries: Sequence[Entry]) -> None:

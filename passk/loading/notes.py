@@ -11,13 +11,12 @@ from passk.loading.ledger import NOT_RESULTS, Ledger, Part
 from passk.records import Note, Run
 from passk.stats.agreement import stands_apart
 from passk.stats.counts import Ints
+from passk.stats.stopping import reruns_after, stops_at_first
 from passk.text.words import count, listed, percent
 
 Pooled = Mapping[Run, Sequence[Part]]
 NOTABLE_GAP = 0.005
 NOTABLE_SHARE = 0.05
-FEWEST_EARLY_STOPS = 4
-BEYOND_CHANCE = 0.001
 MOST_EQUAL_BY_CHANCE = 1000
 NAMED_AS_COPY = re.compile(r"copy|backup|\(\d+\)", re.IGNORECASE)
 
@@ -85,32 +84,13 @@ def _tasks_dropped(runs: Sequence[Run]) -> list[Note]:
     return found
 
 
-def _stops_at_first(events: Ints, n: Ints) -> bool:
-    """No task has the event twice, and nearly every task that ended early has it once."""
-    early = (n > 0) & (n < n.max())
-    if early.sum() < FEWEST_EARLY_STOPS:
-        return False
-    return bool((events > 1).mean() <= 0.02 and (events[early] == 1).mean() >= 0.9)
-
-
-def _reruns_after(events: Ints, n: Ints) -> bool:
-    """The tasks with the fewest trials never had the event, as the others' rates cannot explain."""
-    events, n = events[n > 0], n[n > 0]
-    short = n == n.min()
-    if min(short.sum(), (~short).sum()) < FEWEST_EARLY_STOPS or events[short].any():
-        return False
-    spared = (1 - events[~short] / n[~short]) ** n.min()
-    chance = (spared.sum() + 1) / (len(spared) + 1)
-    return bool((events[~short] > 0).mean() >= 0.9 and chance ** short.sum() < BEYOND_CHANCE)
-
-
 def _outcome_dependent_n(runs: Sequence[Run]) -> Iterator[Note]:
     for run in runs:
         trials = run.graded + run.errors
         for event, times in (("success", run.passes), ("failure", trials - run.passes)):
-            if _stops_at_first(times, trials):
+            if stops_at_first(times, trials):
                 habit = f"stop at each task's first {event}"
-            elif _reruns_after(times, trials) and not _stops_at_first(trials - times, trials):
+            elif reruns_after(times, trials) and not stops_at_first(trials - times, trials):
                 habit = f"go on only for tasks that had a {event}"
             else:
                 continue

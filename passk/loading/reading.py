@@ -7,8 +7,9 @@ from pathlib import PurePosixPath
 
 from passk.loading.copies import find_copies
 from passk.loading.dataset import Workspace
+from passk.loading.entries import Entry, refuse_clashes
 from passk.loading.ledger import Ledger
-from passk.loading.logs import Entry, enter_logs, refuse_clashes
+from passk.loading.logs import enter_logs
 from passk.loading.tables import TableReader
 from passk.options import ReadOptions
 from passk.readers import open_file
