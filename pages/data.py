@@ -14,9 +14,9 @@ data = view.own or view.data
 result = intake(data.files, data.runs)
 
 show.answer(result.answer)
-if data.notes:
-    st.markdown("\n".join(f"- {show.message(said)}" for said in briefly(data.notes)))
-if len(briefly(data.notes)) < len(data.notes):
+if brief := briefly(data.notes):
+    st.markdown("\n".join(f"- {show.message(said)}" for said in brief))
+if len(brief) < len(data.notes):
     with st.expander("Every note"):
         show.table(Table(["Note"], [[note.message] for note in data.notes]), name="notes")
 show.table(result.file_table(), name="files", csv=result.to_csv)

@@ -36,15 +36,13 @@ def briefly(notes: Sequence[Note]) -> list[str]:
     by_code = defaultdict(list)
     for note in notes:
         by_code[note.code].append(note.message)
-    return [
-        message
-        for first, *rest in by_code.values()
-        for message in (
-            [first, *rest]
-            if len(rest) < MOST_ALIKE
-            else [f"{first.rstrip('.')}; {len(rest):,} more notes are like this."]
-        )
-    ]
+    said = []
+    for first, *rest in by_code.values():
+        if len(rest) < MOST_ALIKE:
+            said += [first, *rest]
+        else:
+            said.append(f"{first.rstrip('.')}; {len(rest):,} more notes are like this.")
+    return said
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -6,13 +6,13 @@ from itertools import product
 import numpy as np
 
 from benchmarks.accuracy.settings import Row, show, sweep
-from passk.stats.counts import Counts, Floats, Metric, Scope
+from passk.stats.counts import Counts, Metric, Scope
 from passk.stats.curves import curve
 from passk.stats.difference import difference
 from passk.stats.intervals import Band
 from passk.stats.pairs import Pairs
 from passk.stats.planning import Costs, best_design, cheapest_design
-from passk.stats.population import Population
+from passk.stats.population import Population, midpoints
 from passk.stats.power import POWER, settle_target, tasks_to_detect
 
 Question = tuple[float, float, int, Metric]
@@ -35,13 +35,9 @@ def _run(
     alpha, beta, k, metric = question
     population = Population.from_beta(alpha, beta)
     # A suite is planned for as if its tasks were typical of the population.
-    rates = population.rates(rng.random(tasks) if scope == "population" else _even(tasks))
+    rates = population.rates(rng.random(tasks) if scope == "population" else midpoints(tasks))
     band = curve(Counts.of(n, rng.binomial(n, rates)), k, metric, scope=scope)
     return band, float(population.curve(k, metric))
-
-
-def _even(tasks: int) -> Floats:
-    return (np.arange(tasks) + 0.5) / tasks
 
 
 def precision(

@@ -7,9 +7,10 @@ import numpy as np
 from scipy.special import betaincinv, expit, ndtri
 
 from passk.stats.counts import Floats
+from passk.stats.population import midpoints
 
 Rates = Callable[[Floats], Floats]
-EVERY_TASK = (np.arange(200_000) + 0.5) / 200_000
+EVERY_TASK = midpoints(200_000)
 """Quantiles so fine that a mean over them is the population's."""
 
 

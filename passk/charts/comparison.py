@@ -51,9 +51,10 @@ def difference(result: Comparison) -> alt.LayerChart:
         {"x": (change.after_k + change.by_k) / 2, "value": 0} for change in result.lead_changes
     ]
     if crossings:
-        x = style.whole("x", "Attempts, k", marks[0].x, marks[-1].x)
+        first, last = result.curve[0].k, result.curve[-1].k
+        x = style.whole("x", "Attempts, k", first, last)
         diamond = {"type": "point", "shape": "diamond", "size": 130, "color": style.RED}
-        late = crossings[0]["x"] ** 2 > marks[-1].x
+        late = crossings[0]["x"] ** 2 > last
         label = {"type": "text", "text": "lead changes", "color": style.RED, "dy": -14}
         extra += [
             layer(crossings, diamond, x=x, y=y),

@@ -147,21 +147,20 @@ def _skipped(ledger: Ledger) -> Iterator[Note]:
 
 
 def _pooled(pooled: Pooled) -> list[Note]:
-    by_files = defaultdict(list)
+    alike = defaultdict(list)
     for run, parts in pooled.items():
         origins = {part.system.run: part.shown for part in parts}
         if len(origins) > 1:
-            by_files[tuple(origins.values())].append(run)
+            apart = any(_stands_apart(run, part) for part in parts)
+            alike[tuple(origins.values()), apart].append(run)
     found = []
-    for files, runs in by_files.items():
-        apart = [run for run in runs if any(_stands_apart(run, part) for part in pooled[run])]
-        for group, headline in ((apart, True), ([run for run in runs if run not in apart], False)):
-            message = (
-                f"The trials of {listed(_models(group))} in {listed(files, most=6)} are added"
-                f" together{', though they differ by more than chance' * headline}; split by file"
-                " (--by-file) if these are different systems."
-            )
-            found += [Note("pooled", message, headline, _models(group))] * bool(group)
+    for (files, apart), runs in alike.items():
+        though = ", though they differ by more than chance" if apart else ""
+        message = (
+            f"The trials of {listed(_models(runs))} in {listed(files, most=6)} are added"
+            f" together{though}; split by file (--by-file) if these are different systems."
+        )
+        found.append(Note("pooled", message, apart, _models(runs)))
     return found
 
 

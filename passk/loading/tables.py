@@ -11,7 +11,7 @@ from passk.options import ReadOptions
 from passk.readers import UnrecognisedError
 from passk.readers.inputs import InputFile, System
 from passk.readers.tables.counting import CountedTable, NoResultsTableError, count_table
-from passk.readers.tables.faults import mixed_settings
+from passk.readers.tables.faults import varying
 from passk.readers.tables.layout import chosen
 from passk.readers.tables.partitions import parts_folder, with_partitions
 from passk.readers.tables.repeats import SeenIds
@@ -90,7 +90,7 @@ class TableReader:
         if result.skipped:
             message = "rows that are not trials, such as totals or remarks, were left out."
             self.ledger.remark(file, "rows_skipped", message, headline=False)
-        for column in mixed_settings(scan, result.tallies):
+        for column in varying(scan, scan.layout.settings, result.tallies):
             both = ",".join(c.name for c in (*scan.layout.model, column))
             message = (
                 f"a task's trials differ in {quoted(column.name)} but count as one system; to"

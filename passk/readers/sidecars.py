@@ -36,13 +36,16 @@ class Sidecars:
         return self.given(location)
 
     def given(self, location: PurePosixPath) -> Sidecar | None:
-        return self.read(self._files[location]) if location in self._files else None
+        return self._read(self._files[location]) if location in self._files else None
 
     def uploads(self, name: str) -> list[InputFile]:
         """Every uploaded file of that name."""
         return [f for f in self._files.values() if f.uploaded and f.location.name == name]
 
-    def read(self, file: InputFile) -> Sidecar:
+    def read_uploads(self, name: str) -> list[Sidecar]:
+        return [self._read(file) for file in self.uploads(name)]
+
+    def _read(self, file: InputFile) -> Sidecar:
         if file.location not in self._documents:
             self._documents[file.location] = JsonFile(file, encoding_of(file.path), {}).document
         return file, self._documents[file.location]

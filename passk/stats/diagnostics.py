@@ -8,6 +8,7 @@ from passk.stats.counts import METRICS, Counts, Floats, Ints, Metric
 from passk.stats.curves import curve
 from passk.stats.heterogeneity import heterogeneity
 from passk.stats.intervals import Band
+from passk.stats.population import midpoints
 
 _MOST_KS = 30
 _RATES_PER_BIN, _FLAT_SHARE, _EM_STEPS = 20, 0.02, 50
@@ -55,8 +56,8 @@ def difficulty(counts: Counts, bins: int = 10) -> Floats | None:
     if (spread := heterogeneity(counts)) is None:
         return None
     grid = _RATES_PER_BIN * bins
-    rates = (np.arange(grid) + 0.5) / grid
-    fitted = spread.population.rates((np.arange(10 * grid) + 0.5) / (10 * grid))
+    rates = midpoints(grid)
+    fitted = spread.population.rates(midpoints(10 * grid))
     shares = np.histogram(fitted, grid, (0, 1))[0] / len(fitted) + _FLAT_SHARE / grid
     log = np.outer(counts.c, np.log(rates)) + np.outer(counts.n - counts.c, np.log1p(-rates))
     likelihood = np.exp(log - log.max(axis=1, keepdims=True))

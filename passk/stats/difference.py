@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr
 
 from passk.stats.counts import METRICS, Floats, Ints, Metric, Scope
 from passk.stats.curves import curve
 from passk.stats.intervals import TAIL, dirichlet_quantile
 from passk.stats.pairs import Pairs
 from passk.stats.permutation import LEVEL, resplit, sign_flip
-from passk.stats.power import POWER
+from passk.stats.power import Z_POWER
+from passk.stats.precision import Z
 from passk.stats.suite import suite_band
 
 
@@ -56,12 +57,12 @@ def z_score(pairs: Pairs, k: int, metric: Metric) -> float:
 
 def z_from_margin(gap: float, margin: float) -> float:
     """A gap in standard errors, given the 95% margin on the side that faces it."""
-    return float(ndtri(1 - TAIL) * gap / margin) if margin else 0.0
+    return float(Z * gap / margin) if margin else 0.0
 
 
 def data_factor(z: float) -> float:
     """By what factor must the data grow for an effect now at `z` to be found 80% of the time?"""
-    return float(((ndtri(1 - TAIL) + ndtri(POWER)) / z) ** 2) if z else np.inf
+    return float(((Z + Z_POWER) / z) ** 2) if z else np.inf
 
 
 @lru_cache(maxsize=12)

@@ -42,8 +42,7 @@ class Population:
         k = np.asarray(ks, np.float64)
         if self.shape is None:
             return np.asarray(self.mean ** (np.minimum(k, 1) if self.icc >= 1 else k))
-        alpha, beta = self.shape
-        return np.asarray(np.exp(betaln(alpha + k, beta) - betaln(alpha, beta)))
+        return beta_all_pass(*self.shape, k)
 
     def chance(self, k: int, metric: Metric = "pass_hat_k") -> float:
         """The curve at one k, kept from rounding to certainty."""
@@ -85,6 +84,16 @@ class Population:
             alpha, beta = self.shape
             log = betaln(alpha + c, beta + n - c) - betaln(alpha, beta)
         return np.asarray(np.exp(log + log_choose(n, c)))
+
+
+def beta_all_pass(alpha: float | Floats, beta: float | Floats, k: Floats) -> Floats:
+    """pass^k of Beta(alpha, beta). The arguments broadcast."""
+    return np.asarray(np.exp(betaln(alpha + k, beta) - betaln(alpha, beta)))
+
+
+def midpoints(steps: int) -> Floats:
+    """The middles of so many equal steps from 0 to 1."""
+    return (np.arange(steps) + 0.5) / steps
 
 
 def _bisect(too_low: Callable[[float], bool]) -> float:

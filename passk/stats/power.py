@@ -8,12 +8,12 @@ from scipy.special import ndtri
 from passk.stats.counts import Floats, Metric, Scope
 from passk.stats.estimators import estimate
 from passk.stats.permutation import LEVEL
-from passk.stats.population import Population
+from passk.stats.population import Population, midpoints
 from passk.stats.precision import Z, all_pass_view, outcomes, task_variance, typical_ends
 from passk.stats.search import smallest
 
 POWER = 0.8
-_Z_POWER = float(ndtri(POWER))
+Z_POWER = float(ndtri(POWER))
 _SIMULATED_TASKS = 20_000
 _FEWEST_WINS = 6
 _FEW_TASKS, _RUNS = 100, 1500
@@ -45,7 +45,7 @@ def settle_target(
         variance = float(chance @ (value - truth) ** 2)
         if variance > 1e-30:
             skew = np.clip(chance @ (value - truth) ** 3 / variance**1.5 / math.sqrt(tasks), -2, 2)
-            luck = side * _Z_POWER + skew * (_Z_POWER**2 - 1) / 6  # Cornish-Fisher
+            luck = side * Z_POWER + skew * (Z_POWER**2 - 1) / 6  # Cornish-Fisher
             shift = luck * math.sqrt(task_variance(view, k, trials, scope) / tasks)
             chance = _tilted(chance, value, truth + shift)
         low, high = typical_ends(chance, k, tasks, scope)
@@ -76,7 +76,7 @@ def tasks_to_detect(
     if difference == 0 or trials < k or not 0 <= wanted <= 1:
         return None
     rng = np.random.default_rng(0)
-    places = (np.arange(_SIMULATED_TASKS) + 0.5) / _SIMULATED_TASKS
+    places = midpoints(_SIMULATED_TASKS)
     before = population.rates(places)
     after = population.through(k, wanted, metric).rates(places)
     rates = np.array([before, after if alike else rng.permutation(after)])
@@ -85,7 +85,7 @@ def tasks_to_detect(
     # The sign-flip statistic is mean / root mean square; its spread is by the delta method.
     size = math.sqrt(np.mean(gaps**2))
     spread = np.std(gaps / size - difference * gaps**2 / (2 * size**3))
-    tasks: int = math.ceil(((Z + _Z_POWER * spread) * size / difference) ** 2)
+    tasks: int = math.ceil(((Z + Z_POWER * spread) * size / difference) ** 2)
     if tasks > _FEW_TASKS:
         return tasks
     runs = rng.choice(gaps * np.sign(difference), (_RUNS, 2 * _FEW_TASKS)).astype(np.float32)

@@ -10,7 +10,7 @@ from passk.stats.counts import Counts, Floats, Metric, Scope
 from passk.stats.curves import curve
 from passk.stats.estimators import estimate
 from passk.stats.intervals import TAIL
-from passk.stats.population import Population
+from passk.stats.population import Population, midpoints
 
 Z = float(ndtri(1 - TAIL))
 _ROUNDINGS, _MANY_TASKS = 5, 150
@@ -83,7 +83,7 @@ def typical_ends(chance: Floats, k: int, tasks: int, scope: Scope) -> tuple[floa
     """
     ways = _ROUNDINGS if tasks < _MANY_TASKS else 1
     cumulative, c = tasks * chance.cumsum() / chance.sum(), np.arange(len(chance))
-    weights = np.diff(np.floor(cumulative + (np.arange(ways)[:, None] + 0.5) / ways), prepend=0)
+    weights = np.diff(np.floor(cumulative + midpoints(ways)[:, None]), prepend=0)
     bands = [curve(Counts.of(c[-1], c, weight), k, scope=scope) for weight in weights]
     _, low, high = np.mean(bands, axis=0)[:, 0].tolist()
     return low, high

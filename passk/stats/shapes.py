@@ -19,6 +19,7 @@ from scipy.special import betainc, digamma, expit, logit, ndtr, polygamma
 
 from passk.stats.counts import Counts, Floats, Ints
 from passk.stats.intervals import TAIL
+from passk.stats.population import midpoints
 
 DRAWS = 1000
 _SMOOTH, _STEPPED = 14_000, 34_000
@@ -119,7 +120,7 @@ def _resample(log_likelihood: Floats) -> Ints:
             break
         log *= 0.8
     total = weight.cumsum()
-    return np.asarray(likely[total.searchsorted((np.arange(DRAWS) + 0.5) / DRAWS * total[-1])])
+    return np.asarray(likely[total.searchsorted(midpoints(DRAWS) * total[-1])])
 
 
 @cache

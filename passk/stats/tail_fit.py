@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import betaln, binom, expit, xlogy
 
 from passk.stats.counts import Counts, Floats
+from passk.stats.population import beta_all_pass
 
 _FAILURES = np.arange(3)
 _WIDEST = np.array([[-12.0, 24.0], [-8.0, 18.0]])
@@ -30,8 +31,7 @@ class Betas:
 
     def all_pass(self, ks: Floats) -> Floats:
         """pass^k, with a row for each population and a column for each k."""
-        alpha, beta = self.alpha[:, None], self.beta[:, None]
-        return np.asarray(np.exp(betaln(alpha + ks, beta) - betaln(alpha, beta)))
+        return beta_all_pass(self.alpha[:, None], self.beta[:, None], ks)
 
 
 @lru_cache(maxsize=128)

@@ -82,7 +82,7 @@ def _header_of(source: JsonFile, context: Context) -> Sidecar:
     sidecars = context.sidecars
     found = [sidecars.above(source.file, "results.json", levels=1)]
     if source.file.uploaded and found == [None]:
-        found = [*map(sidecars.read, sidecars.uploads("results.json"))]
+        found = [*sidecars.read_uploads("results.json")]
     headers = [sidecar for sidecar in found if sidecar and _is_results(sidecar[1])]
     if len(headers) != 1:
         raise source.file.error(

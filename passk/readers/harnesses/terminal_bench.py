@@ -83,7 +83,7 @@ def _metadata(context: Context, records: list[tuple[str, Any]], levels: int) -> 
         return beside
     names = {f.text(r, "trial_name").rpartition(".")[2] for _, r in records}
     names |= {f.text(r, "recording_path").partition("/")[0] for _, r in records}
-    everywhere = [*map(sidecars.read, sidecars.uploads(METADATA))]
+    everywhere = sidecars.read_uploads(METADATA)
     own = [found for found in everywhere if f.text(found[1], "run_id") in names - {""}]
     alone = len(everywhere) == 1 and len(sidecars.uploads("results.json")) <= 1
     return own[0] if own else beside if alone else None

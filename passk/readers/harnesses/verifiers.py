@@ -87,10 +87,8 @@ def read(source: JsonFile, context: Context) -> Iterator[Log]:
 
 
 def _candidates(context: Context) -> list[Sidecar]:
-    sidecars = context.sidecars
-    found = [sidecars.above(context.file, METADATA)]
-    if context.file.loose:
-        found = [*map(sidecars.read, sidecars.uploads(METADATA))]
+    sidecars, file = context.sidecars, context.file
+    found = sidecars.read_uploads(METADATA) if file.loose else [sidecars.above(file, METADATA)]
     return [sidecar for sidecar in found if sidecar and _is_metadata(sidecar[1])]
 
 

@@ -71,12 +71,9 @@ def count_table(
 
 def _threshold(layout: Layout, wanted: float | None) -> float | None:
     """One above 1 is meant for another file's scores, and not for a `passed` of 0 or 1."""
-    verdicts = [c for c in named(layout.shape.columns[:1], VERDICT) if c.holds_marks]
-    return (
-        None
-        if (wanted or 0) > 1 and any(max(c.numbers, default=0) <= 1 for c in verdicts)
-        else wanted
-    )
+    verdicts = named(layout.shape.columns[:1], VERDICT)
+    binary = any(c.holds_marks and max(c.numbers, default=0) <= 1 for c in verdicts)
+    return None if binary and (wanted or 0) > 1 else wanted
 
 
 def _count(database: Database, file: InputFile, scan: Scan, seen: SeenIds) -> CountedTable:

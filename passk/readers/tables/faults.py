@@ -40,16 +40,16 @@ def refuse_faults(database: Database, file: InputFile, scan: Scan, found: Sequen
         if isinstance(layout.shape, Totals):
             raise _bad_counts(database, file, scan, layout.shape)
         raise _bad_outcome(database, file, scan, layout.shape)
-    for name, column in scan.traits.items():
-        if column in layout.rival_tasks and any(name not in tally.traits for tally in found):
-            raise rival_tasks(layout.task[0], column)
+    if rivals := varying(scan, layout.rival_tasks, found):
+        raise rival_tasks(layout.task[0], rivals[0])
 
 
-def mixed_settings(scan: Scan, found: Sequence[Tally]) -> list[Column]:
+def varying(scan: Scan, columns: Sequence[Column], found: Sequence[Tally]) -> list[Column]:
+    """Those of the columns that have several values within some task."""
     return [
         column
         for name, column in scan.traits.items()
-        if column in scan.layout.settings and any(name not in tally.traits for tally in found)
+        if column in columns and any(name not in tally.traits for tally in found)
     ]
 
 
@@ -57,7 +57,7 @@ def refuse_mixed_settings(scan: Scan, found: Sequence[Tally]) -> None:
     """Where the file numbers a task's trials straight through, they do belong together."""
     layout = scan.layout
     numbered = layout.trial and layout.unique_id not in layout.trial
-    if not numbered and (mixed := mixed_settings(scan, found)):
+    if not numbered and (mixed := varying(scan, layout.settings, found)):
         own = [column.name for column in layout.model]
         pool = f"to {quoted(','.join(own))}" if own else "name them as one model (--name)"
         raise UnclearError(
