@@ -84,7 +84,8 @@ def regression_gate(
     found, floor = point[metric], 0.0 - margin
     verdict, settle = _against_margin(found, floor), None
     if graded := _drop_beside_outage(pairing, found, k, floor, metric, scope):
-        point, found, verdict = graded, graded[metric], "missed"
+        pairing, point = graded
+        found, verdict = point[metric], "missed"
     elif pairing.has_errors and _errors_decide(found, floor, verdict):
         verdict, settle = "inconclusive", comparison.outage_advice(found)
     elif verdict == "inconclusive":
@@ -122,13 +123,14 @@ def _against_margin(found: Difference, floor: float) -> Verdict:
 
 def _drop_beside_outage(
     pairing: Pairing, found: Difference, k: int, floor: float, metric: Metric, scope: Scope
-) -> DifferencePoint | None:
+) -> tuple[Pairing, DifferencePoint] | None:
     """An outage must not excuse a drop that the graded trials alone prove."""
     if not found.outage or (found.value or 0) >= floor or pairing.graded_pairs is None:
         return None
     sides = (replace(run, error_rule="exclude") for run in (pairing.baseline, pairing.candidate))
-    (point,) = differences(pair(*sides), [k], scope)
-    return point if _against_margin(point[metric], floor) == "missed" else None
+    graded = pair(*sides)
+    (point,) = differences(graded, [k], scope)
+    return (graded, point) if _against_margin(point[metric], floor) == "missed" else None
 
 
 def _errors_decide(found: Difference, floor: float, verdict: Verdict) -> bool:

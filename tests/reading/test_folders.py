@@ -167,3 +167,10 @@ def test_a_shard_with_no_grades_fails_and_other_files_are_named(load_folder):
 def test_bare_tables_that_may_be_equal_by_chance_are_flagged(load_folder, name, doubt):
     (note,) = load_folder(dict.fromkeys(["monday.csv", name], "task,passed\nx,1\n")).notes
     assert (note.code, note.headline) == ("duplicates", doubt)
+
+
+def test_a_refused_table_takes_no_trials_from_the_next(load_folder):
+    rows = ["uuid,temperature,task,passed", f"{'a' * 32},0,x,1", f"{'b' * 32},1,x,0"]
+    data = load_folder({"a.csv": "\n".join(rows), "b.csv": "\n".join([*rows[:1], rows[2]])})
+    assert "temperature" in str(data.failures[0])
+    assert [(run.model, run.counts.trials) for run in data.runs] == [("b", 1)]

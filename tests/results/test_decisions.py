@@ -61,6 +61,13 @@ def test_an_outage_does_not_excuse_a_drop_that_graded_trials_prove(file):
     assert gate.estimate.value == pytest.approx(-0.125)
 
 
+def test_a_drop_proven_on_graded_trials_counts_only_their_tasks(file):
+    write_trials(file, before=["PPPP"] * 200, after=["PPPF"] * 100 + ["EEEE"] * 100)
+    gate = passk.gate(file, baseline="before", candidate="after", k=1, margin=0.05)
+    assert gate.verdict == "missed"
+    assert "over 100 shared tasks" in gate.finding
+
+
 def test_a_ranking_neither_crowns_a_beaten_model_nor_judges_an_outage(file):
     write_trials(file, a=["PPPF"] * 200, once=["P"] * 200, down=["PEEE"] * 200, bad=["PFFF"] * 200)
     standings = {entry.model: entry.standing for entry in passk.rank(file, k=2).entries}

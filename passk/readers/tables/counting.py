@@ -52,10 +52,7 @@ def count_table(
         columns = sample(database, table)
         layout = find_layout(columns, options)
         scan = Scan(table, layout, _threshold(layout, options.threshold))
-        counted = _count(database, file, scan, seen)
-        if not (options.model_column or options.name):
-            refuse_mixed_settings(scan, counted.tallies)
-        return counted
+        return _count(database, file, scan, options, seen)
     except duckdb.InvalidInputException:
         if table.repair is None:
             raise
@@ -76,7 +73,9 @@ def _threshold(layout: Layout, wanted: float | None) -> float | None:
     return None if binary and (wanted or 0) > 1 else wanted
 
 
-def _count(database: Database, file: InputFile, scan: Scan, seen: SeenIds) -> CountedTable:
+def _count(
+    database: Database, file: InputFile, scan: Scan, options: ReadOptions, seen: SeenIds
+) -> CountedTable:
     tallies = tally(database, scan.rows())
     skipped = scan.table.remarks
     if condition := clutter(scan, tallies):
@@ -94,6 +93,8 @@ def _count(database: Database, file: InputFile, scan: Scan, seen: SeenIds) -> Co
         unique = replace(unique, repeated=repeated_trials(database, file, scan))
     if unique != scan:
         tallies = tally(database, unique.rows())
+    if not (options.model_column or options.name):
+        refuse_mixed_settings(unique, tallies)
     seen.add(scan)
     duplicated = read - _trials(tallies)
     return CountedTable(scan=unique, tallies=tallies, duplicated=duplicated, skipped=skipped)
