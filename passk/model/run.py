@@ -22,6 +22,9 @@ OTHER_CAUSES = "Other causes"
 DOUBTS = ("cached_trials", "cached_passes", "stray_trials", "stray_passes", "skipped_trials")
 """The graded trials, and the passes among them, that came from a cache or from a batch far out of
 line with the rest; and the trials that a gap in the numbering shows to be missing."""
+LABELS = ("labelled_passes", "false_passes", "labelled_failures", "false_failures")
+"""The trials graded as passes that have a reference label, and those of them that it fails; the
+trials graded as failures that have one, and those of them that it passes."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -84,6 +87,8 @@ class Run:
     """The trials that the log says were planned for each task; 0 where it does not say."""
     doubts: Mapping[str, Ints] = field(default_factory=dict)
     """Each task's count under those of the names in `DOUBTS` that occur."""
+    labels: Mapping[str, Ints] = field(default_factory=dict)
+    """Each task's count under every name in `LABELS`; empty where no trial has a label."""
     stray_batches: tuple[int, ...] = ()
     """The trial numbers of the batches that are out of line, where they are known."""
     disagreeing_sources: tuple[str, ...] = ()
