@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from passk.api.failures import cause_changes, causes, slices, tasks
     from passk.api.gating import gate
     from passk.api.history import trend
+    from passk.api.labelling import label
     from passk.api.planning import next_tasks, plan
     from passk.api.reading import error_rules, init, load, load_summary, select_tasks
     from passk.api.reliability import calculate, counts, heterogeneity, safety, users
@@ -28,6 +29,7 @@ _MODULES = {
     "failures": ["cause_changes", "causes", "slices", "tasks"],
     "gating": ["gate"],
     "history": ["trend"],
+    "labelling": ["label"],
     "planning": ["next_tasks", "plan"],
     "reading": ["error_rules", "init", "load", "load_summary", "select_tasks"],
     "reliability": ["calculate", "counts", "heterogeneity", "safety", "users"],
@@ -54,6 +56,7 @@ __all__ = [
     "gate",
     "heterogeneity",
     "init",
+    "label",
     "load",
     "load_summary",
     "next_tasks",

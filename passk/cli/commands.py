@@ -171,3 +171,23 @@ def plan(
     if not json and result.schedule and (harness := result.schedule.harness()):
         said, lines = harness
         typer.echo(f"\n{to_text([said])}\n\n{lines}")
+
+
+@command("results.csv --count 100 --output to-label.csv")
+def label(
+    settings: Settings,
+    paths: Paths,
+    output: Annotated[Path, Option(help="The CSV file to write.")] = Path("to-label.csv"),
+    json: Json = False,
+) -> None:
+    """Write the trials for a person to label next.
+
+    They are chosen to narrow the interval of pass^k, by default at k = 4. No grade is shown.
+    """
+    from passk.results.to_label import refuse_filled
+
+    refuse_filled(output)
+    result = passk.label(read(paths, settings), settings=settings)
+    result.save(output)
+    show(result, as_json=json)
+    typer.echo(to_text([f"Wrote {output}."]), err=True)

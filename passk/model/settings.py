@@ -275,6 +275,7 @@ class Settings(ReadOptions):
     kind: Kind | None = _choice("List tasks of this kind.", Kind)
     cause: str | None = option("List tasks that failed with this cause.", "CAUSE")
     limit: int | None = option("Tasks to list, or trials to read in full.", "N", whole(10**9, 0))
+    count: int = option("How many trials to label.", "N", whole(10_000), 100)
 
     by_hand: frozenset[str] = field(default=frozenset(), compare=False)
     """The options that were given for this one question, and did not come from a file."""

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from passk.model.grades import Grade
@@ -45,6 +46,41 @@ def trials_of(
             coalesce(trial, if(slot IS NULL, NULL, serial::VARCHAR)) AS label FROM ({rows})
         WHERE grade IS NOT NULL AND task IN ({wanted}) ORDER BY source, position, item LIMIT {limit}
     """)
+
+
+def nth_of_grade(
+    database: Database,
+    selection: Selection,
+    wanted: Sequence[tuple[str, bool, int]],
+    usual: Mapping[str, str],
+) -> list[tuple[Any, ...]]:
+    """Find rows by task, by whether they passed, and by their place from 0 among such rows.
+
+    Each comes back as those three, its number among the task's trials, its source and its position.
+    """
+    tasks, passed, places = zip(*wanted, strict=True)
+    picks = database.register(
+        {"task": np.array(tasks, object), "passed": np.array(passed), "place": np.array(places)}
+    )
+    spellings = sql.literals({*tasks, *(typo for typo in usual if usual[typo] in tasks)})
+    prefilter = task_filter(database, [counted for counted, _ in selection], spellings) or "false"
+    return database.rows(f"""
+        SELECT task, passed, place, number, source, position FROM (
+            SELECT *, grade = {Grade.PASS} AS passed,
+                row_number() OVER (PARTITION BY task ORDER BY source, position, item) AS number,
+                row_number() OVER (PARTITION BY task, grade ORDER BY source, position, item) - 1
+                    AS place
+            FROM (
+                SELECT {_usual_task(usual)} AS task, grade, source, position, item
+                FROM ({rows_of(selection, prefilter, numbered=True)}) WHERE grade IS NOT NULL
+            )
+        ) SEMI JOIN {picks} USING (task, passed, place) WHERE grade <> {Grade.ERROR}
+    """)
+
+
+def _usual_task(usual: Mapping[str, str]) -> str:
+    cases = " ".join(f"WHEN {sql.literal(a)} THEN {sql.literal(b)}" for a, b in usual.items())
+    return f"CASE task {cases} ELSE task END" if cases else "task"
 
 
 def graded_rows(database: Database, selection: Selection) -> dict[str, NDArray[Any]]:

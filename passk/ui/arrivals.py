@@ -23,7 +23,7 @@ def uploader_key(purpose: str) -> str:
 
 
 def take_results() -> None:
-    if not (batch := _stored("results")):
+    if not (batch := stored("results")):
         return
     recipes = [path for path in batch.entries() if path.suffix == ".toml" and path.is_file()]
     _take(batch.without(*(path.relative_to(batch.root).as_posix() for path in recipes)))
@@ -32,7 +32,7 @@ def take_results() -> None:
 
 
 def take_toml() -> None:
-    if batch := _stored("recipes"):
+    if batch := stored("recipes"):
         _use_recipes(batch.entries()[0])
 
 
@@ -82,11 +82,11 @@ def _take(batch: Uploads) -> None:
 
 
 def take_task_info() -> None:
-    if batch := _stored("task information"):
+    if batch := stored("task information"):
         session.change(task_info=batch)
 
 
-def _stored(purpose: Literal["results", "recipes", "task information"]) -> Uploads | None:
+def stored(purpose: Literal["results", "recipes", "task information", "labels"]) -> Uploads | None:
     """Move an uploader's files from memory to disk."""
     given = st.session_state.get(uploader_key(purpose))
     if not given:

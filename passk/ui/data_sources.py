@@ -36,6 +36,8 @@ class Source:
     uploads: Uploads | None = None
     task_info: Uploads | None = field(default=None, compare=False)
     """An uploaded table of per-task columns, which is joined after reading."""
+    labels: Uploads | None = field(default=None, compare=False)
+    """Holds the file of labels that the options name, if it was uploaded or made here."""
     lost_files: bool = False
     """Whether a file went after the options were set, so that some may no longer apply."""
     lineage: str = field(default="", compare=False)
@@ -49,6 +51,10 @@ class Source:
     @property
     def root(self) -> Path | None:
         return self.uploads.root if self.uploads else None
+
+    @property
+    def folders(self) -> set[Uploads]:
+        return {one for one in (self.uploads, self.task_info, self.labels) if one}
 
     def changed(self, **fields: Any) -> "Source":
         """A path's shown name grows when a namesake comes, and its recipe must follow it."""
@@ -113,12 +119,12 @@ def revise(lineage: str, change: Callable[[Source], Source | None]) -> None:
 
 def _keep(token: str, source: Source) -> None:
     _sources[token] = source
-    _folders.update(filter(None, (source.uploads, source.task_info)))
+    _folders.update(source.folders)
 
 
 def _delete_unused() -> None:
     """Delete the uploads that no link leads to, even if an open tab still refers to them."""
-    used = {folder for one in _sources.values() for folder in (one.uploads, one.task_info)}
+    used = {folder for one in _sources.values() for folder in one.folders}
     for folder in _folders - used:
         for source in [other for other in _datasets if other.uploads is folder]:
             _datasets.pop(source).close()

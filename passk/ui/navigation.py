@@ -6,7 +6,7 @@ import streamlit as st
 
 from passk.model.install import APP_FOLDER
 
-_ORDER = "Overview Compare Tasks Trend Users Plan Heterogeneity Calculator Data"
+_ORDER = "Overview Compare Tasks Trend Users Plan Heterogeneity Labels Calculator Data"
 _FILES = {title: APP_FOLDER / "pages" / f"{title.lower()}.py" for title in _ORDER.split()}
 PAGES = tuple(title for title, file in _FILES.items() if file.exists())
 

@@ -12,6 +12,7 @@ from typing import Any
 
 import streamlit as st
 
+from passk.model.errors import PasskError
 from passk.model.options import FileRecipe
 from passk.ui import data_sources, saved_links, widgets
 from passk.ui.data_sources import Source
@@ -91,6 +92,24 @@ def _set(key: str, value: str) -> None:
 def set_options(**changes: Any) -> Source:
     in_force = data_sources.load(source()).options
     return change(options=in_force.updated(**changes), lost_files=False)
+
+
+def use_labels(file: Uploads) -> None:
+    """Read the results with this file of labels. Raises PasskError, and keeps all, if it is bad."""
+    before = data_sources.load(source())
+    fields: dict[str, Any] = {
+        "options": before.options.updated(labels=str(file.entries()[0])),
+        "labels": file,
+        "lost_files": False,
+    }
+    failures = set(map(str, data_sources.load(source().changed(**fields)).failures))
+    if new := failures - set(map(str, before.failures)):
+        raise PasskError(min(new))
+    change(**fields)
+
+
+def remove_labels() -> None:
+    _revise(lambda one: replace(one, labels=None, options=replace(one.options, labels=None)))
 
 
 def set_recipes(files: tuple[FileRecipe, ...]) -> None:

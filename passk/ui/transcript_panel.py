@@ -1,4 +1,4 @@
-"""Two trials in shared rows. Their text is untrusted, so messages are never drawn as Markdown."""
+"""One trial, or two in shared rows. Their text is untrusted, so it is never drawn as Markdown."""
 
 import json
 from collections.abc import Callable, Collection, Sequence
@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from passk.model.trial import Step, Trial, TrialDetail
+from passk.model.trial import Step, ToolCall, Trial, TrialDetail
 from passk.results.failures.transcripts import Alignment, Row, brief
 from passk.text.escape import markdown
 from passk.text.masking import cut
@@ -20,6 +20,8 @@ LONG_TEXT, LONG_LINES = 700, 14
 """Past either, a text is drawn in a box that scrolls."""
 HUGE_TEXT = 10_000
 """Past this, only the start is drawn, and the whole is a download."""
+PANE_HEIGHT = 440
+_STEPS_AT_ONCE = 150
 _ROWS_AT_ONCE, _FAILED_CHECKS_SHOWN, _BOX_HEIGHT, _LINE = 30, 5, 220, 48
 _SPEAKERS = "system", "user", "assistant", "agent", "reasoning"
 
@@ -166,12 +168,48 @@ def messages(transcripts: Transcripts, *, key: str) -> None:
     _paged(rows[len(same) :], draw, f"{key}-messages")
 
 
-def _paged(rows: Sequence[T], draw: Callable[[T], None], key: str) -> None:
-    for row in rows[:_ROWS_AT_ONCE]:
+def task(detail: TrialDetail, *, key: str) -> None:
+    """Draw what the task asked, and the calls that it expects."""
+    text(detail.prompt, name=f"{key}-prompt")
+    if detail.expected is not None:
+        show.aside("Expected calls" if detail.expected else "No call is expected.")
+        _calls(detail.expected, f"{key}-expected")
+
+
+def conversation(detail: TrialDetail, *, key: str) -> None:
+    """Draw one trial from start to end, with no marks. The system's messages are folded."""
+
+    def draw(row: tuple[int, Step]) -> None:
+        step, name = row[1], f"{key}-step-{row[0]}"
+        if step.role == "system":
+            _fold("system", name, lambda: text(step.text, name=name))
+            return
+        with st.container(border=True, gap="xsmall"):
+            show.aside(cut(step.role, 60))
+            if step.text:
+                text(step.text, name=name, code=step.role == "tool")
+            _calls(step.tool_calls, name)
+
+    steps = [*detail.steps, *(Step(*field) for field in detail.fields)]
+    if not steps:
+        show.aside("The input records no output for this trial. Look it up by task and trial.")
+    _paged(list(enumerate(steps)), draw, key, _STEPS_AT_ONCE)
+
+
+def _calls(calls: Sequence[ToolCall], key: str) -> None:
+    for number, call in enumerate(calls):
+        st.markdown(f"**{markdown(cut(call.name, 80)) or 'Unnamed'}**")
+        text(call.arguments, name=f"{key}-call-{number}", code=True)
+
+
+def _paged(
+    rows: Sequence[T], draw: Callable[[T], None], key: str, at_once: int = _ROWS_AT_ONCE
+) -> None:
+    for row in rows[:at_once]:
         draw(row)
-    if rest := rows[_ROWS_AT_ONCE:]:
+    if rest := rows[at_once:]:
         label = count(len(rest), "more row")
-        _fold(label, f"{key}-more-{len(rest)}", lambda: _paged(rest, draw, key))
+        _fold(label, f"{key}-more-{len(rest)}", lambda: _paged(rest, draw, key, at_once))
 
 
 def _fold(label: str, key: str, draw: Callable[[], None]) -> None:

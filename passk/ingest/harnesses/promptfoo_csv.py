@@ -23,6 +23,7 @@ from passk.text.words import quoted
 
 OUTPUT = re.compile(r"\[(.+?)\] (.*)", re.DOTALL)
 VERDICT = re.compile(r"\[(\w+)\]")
+GRADING = re.compile(r"^\[\w+\] ?(?:\(-?\d[^)]*\) ?)?|\s*\n\s*(?:Pass|Fail) Reason: .*", re.DOTALL)
 GRADES = {"PASS": Grade.PASS, "FAIL": Grade.FAIL, "ERROR": Grade.ERROR}
 REASON = "Grader Reason"
 FIRST_ROWS = 20
@@ -83,7 +84,7 @@ class PromptfooCsv(Format):
         header = next(rows)
         cells = next(islice(rows, number - 1, None))
         return TrialDetail(
-            steps=conversations.steps(cells[column], "assistant"),
+            steps=conversations.steps(_output(header, cells, column), "assistant"),
             explanation=_reason(header, cells, column),
             fields=conversations.as_fields(_variables(header[: _outputs(header)[0]], cells)),
         )
@@ -110,6 +111,11 @@ def _verdict(header: list[str], cells: Sequence[str], column: int) -> str:
     if _has_status(header, column):
         return cells[column + 1]
     return found[1] if (found := VERDICT.match(cells[column])) else cells[column]
+
+
+def _output(header: list[str], cells: Sequence[str], column: int) -> str:
+    """Without a column for the status, the cell holds the grade and its reason too."""
+    return cells[column] if _has_status(header, column) else GRADING.sub("", cells[column])
 
 
 def _reason(header: list[str], cells: Sequence[str], column: int) -> str:
