@@ -82,7 +82,7 @@ def desk(view: View) -> None:
             type="primary",
             disabled=not fresh or view.simulated,
         )
-        show.download("Labels", _FILE, sheet.to_csv)
+        show.download("Download", _FILE, sheet.to_csv)
     own = sum(key.model == view.run.model for key in labels)
     said = f"{turn.done:,} of {total:,} read. This model has {count(own, 'label')}."
     st.progress(turn.done / total if total else 1.0, said)

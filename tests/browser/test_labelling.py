@@ -54,7 +54,7 @@ def test_a_person_labels_blind_and_the_labels_load_back(server, visitor, tmp_pat
     assert shown(3) == fourth
     expect(main.get_by_role("button", name="Apply").first).to_be_disabled()
 
-    (sheet := tmp_path / "mine.csv").write_bytes(download(page, "download Labels"))
+    (sheet := tmp_path / "mine.csv").write_bytes(download(page, "Download"))
     found = csv.DictReader(io.StringIO(sheet.read_text("utf-8-sig")))
     said = {row["transcript"].split("\n")[1]: row["label"] for row in found if row["label"]}
     assert said == {first: "pass", second: "fail"}
