@@ -111,7 +111,8 @@ def history_baseline(
     runs = runs_of(candidate.runs, one_model(candidate.runs, model).model)
     new = snapshots.histories(with_runs(candidate, *runs))
     options = replace(candidate.options, name=None, rename=(), by_file=False, by_folder=False)
-    past = snapshots.histories(dataset(folder, options))
+    # A file of labels is about the new trials, and the past ones have the same names.
+    past = snapshots.histories(dataset(folder, replace(options, labels=None)))
     hashes = frozenset(candidate.hashes().values())
     return baseline_for(past, new, hashes, k, accepted=accepted, quarantine=quarantine)
 

@@ -45,6 +45,11 @@ def sides(data: "Data | None", settings: Settings) -> Sides:
         return Sides(before, after, notes_for(first.notes, before, after), (first,))
     for name in first.load.unmatched.keys() & second.load.unmatched.keys():
         raise InputError(first.load.unmatched[name])
+    if first.load.labelled.shares_labels_with(second.load.labelled):
+        raise InputError(
+            "The same labels match trials on both sides" + hint("labels") + " Name the models"
+            " apart, or put each side's labels in a column of its results" + hint("label_column")
+        )
     notes = tuple(
         replace(note, message=f"{side}: " + note.message)
         for side, run, source in (("Baseline", before, first), ("Candidate", after, second))

@@ -160,8 +160,7 @@ def plan(
     from passk.ingest.discovery.overwriting import refuse_overwrite
 
     if output:
-        tables = [Path(settings.task_info)] if settings.task_info else []
-        refuse_overwrite(output, [*(paths or ()), *tables])
+        refuse_overwrite(output, [*(paths or ()), *map(Path, settings.tables.values())])
     if settings.config and not paths:
         tell([Note("config", f"The options in {settings.config} apply.")])
     result = passk.plan(read(paths, settings) if paths else None, settings=settings)

@@ -11,6 +11,7 @@ import numpy as np
 from passk.ingest.files.input_file import InputFile
 from passk.ingest.files.reports import READ_ERRORS, damaged
 from passk.ingest.files.workspace import Stamp, Workspace, stamps
+from passk.ingest.labels.joining import Labelled
 from passk.ingest.parts import Part, selection
 from passk.ingest.runs.load_notes import run_notes
 from passk.ingest.runs.pooling import pool, task_spellings
@@ -37,6 +38,7 @@ class Load:
     runs: tuple[Run, ...]
     parts: Mapping[tuple[str, str], Sequence[Part]]
     """The parts of each run, by model and benchmark."""
+    labelled: Labelled
     reports: Mapping[InputFile, FileReport]
     readings: tuple[Reading, ...]
     """How each layout of tables is read, and each question about a log."""
@@ -124,6 +126,20 @@ class Dataset:
                 trials.append(trial)
         return trials
 
+    def labelled_trials(self, run: Run) -> dict[tuple[str, str, int], bool]:
+        """Return whether each label that counts is a pass, by benchmark, task and trial's number.
+
+        The number is the trial's place in what `trials` returns, from 1. Pages show it after `#`.
+        """
+        tasks, found = set(zip(run.task_benchmarks, run.task_ids, strict=True)), {}
+        for benchmark in sorted(set(run.task_benchmarks)):
+            for part in self.load.parts.get((run.model, benchmark), ()):
+                columns = (part.labels.get(name, ()) for name in ("task", "number", "label"))
+                for task, number, label in zip(*columns, strict=True):
+                    if (benchmark, task) in tasks:
+                        found[benchmark, task, int(number)] = bool(label)
+        return found
+
     def detail(self, ref: TrialRef) -> TrialDetail:
         """Fetch all that a file records about the trial with this `Trial.ref`.
 
@@ -179,7 +195,7 @@ class Dataset:
         """Return the SHA-256 of each file that was read. Raises InputError if one has changed."""
         read = [file for file, report in self.load.reports.items() if report.status == "read"]
         self.load.require_unchanged(read)
-        hashes = {file.name: file.sha256() for file in read}
+        hashes = {file.name: file.sha256() for file in read} | self.load.labelled.hashes
         info = self.choice.info
         return hashes | ({info.name: info.sha256} if info else {})
 

@@ -1,6 +1,7 @@
 """Finds the options that the numbers would silently ignore."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from passk.ingest.files.input_file import InputFile
 from passk.ingest.parsing import Parsed
@@ -43,7 +44,18 @@ def unused_options(options: ReadOptions, parsed: Parsed) -> Iterator[str]:
     if not parsed.tables and not parsed.logs:
         return
     by_words = any(log.log.by_words for log in parsed.logs)
-    yield from _unused(options.recipe, parsed.tables, _FOR_LOGS_TOO + (_WORDS if by_words else ()))
+    recipe = options.recipe
+    if any(log.label_fields for log in parsed.logs):
+        recipe = replace(recipe, label_column=())
+    elif recipe.label_column and not parsed.tables:
+        yield (
+            f"passk finds no field {quoted(','.join(recipe.label_column))} in these logs"
+            + hint("label_column")
+            + " Give the labels in a file"
+            + hint("labels")
+        )
+        recipe = replace(recipe, label_column=())
+    yield from _unused(recipe, parsed.tables, _FOR_LOGS_TOO + (_WORDS if by_words else ()))
     for one in options.files:
         if tables := [table for table in parsed.tables if one.matches(*table.paths)]:
             yield from _unused(one.recipe, tables)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from passk.ingest.files.input_file import InputFile, NoResultsError
-from passk.ingest.files.reports import READ_ERRORS, refusal_reports
+from passk.ingest.files.reports import READ_ERRORS, UNUSED_LABELS, refusal_reports, skipped
 from passk.ingest.files.sidecars import Sidecars
 from passk.ingest.format import SourceFile
 from passk.ingest.logs.counting import ParsedLog
@@ -52,14 +52,27 @@ def parse(
             found += _open(source, parts, database, first_number=len(found))
         except (*READ_ERRORS, DatabaseError) as error:
             reports |= refusal_reports(file, parts, error)
-    tables = []
+    tables, only_labels = [], all(map(_holds_labels, found))
     for table in _with_shared_picks([item for item in found if isinstance(item, Table)], options):
+        if _holds_labels(table) and not only_labels:
+            reports[table.file] = skipped(table.file, UNUSED_LABELS)
+            continue
         try:
             tables += [] if table.given.skip else [as_its_tool_means(table)]
         except InputError as error:
             reports |= refusal_reports(table.file, table.parts, error)
     logs = [item for item in found if isinstance(item, ParsedLog)]
     return Parsed(tables, logs, reports)
+
+
+def _holds_labels(item: Table | ParsedLog) -> bool:
+    """Say whether a table in a folder is as `passk label` writes it, and no option grades by it."""
+    return (
+        isinstance(item, Table)
+        and item.raw.columns[: len(names.LABEL_FILE)] == names.LABEL_FILE
+        and not any(names.key(name) in names.ranks(names.OUTCOME) for name in item.raw.columns)
+        and not (item.file.chosen or "label" in item.given.outcome_column)
+    )
 
 
 def _read_together(files: Sequence[InputFile]) -> list[list[InputFile]]:

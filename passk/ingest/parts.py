@@ -15,6 +15,7 @@ from passk.model.notes import Note
 from passk.model.trial import TrialDetail, TrialRef
 from passk.store import Counted, Tally
 from passk.store.counting import VARIES
+from passk.store.labels import Arrays
 from passk.store.lookup import Selection
 
 
@@ -79,6 +80,8 @@ class Part:
     tally: Tally
     usual_benchmark: str = ""
     """The usual spelling of its benchmark, where the tally has another."""
+    labels: Arrays = field(default_factory=dict)
+    """Its graded trials that have a reference `label`, with the columns that `Found` lists."""
 
     @cached_property
     def system(self) -> System:

@@ -1,6 +1,7 @@
 """The path from files to runs. `_read` lists the steps, and each returns a value."""
 
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from passk.ingest.files.input_file import InputFile
 from passk.ingest.files.reports import READ_ERRORS, report_for, skipped
 from passk.ingest.files.workspace import Workspace, stamps
 from passk.ingest.history.saved_files import read_saved
+from passk.ingest.labels.joining import join_labels
 from passk.ingest.logs.copies import copied_logs
 from passk.ingest.logs.counting import count_logs
 from passk.ingest.logs.replays import mark_replays
@@ -88,7 +90,8 @@ def _read(
     """
     database, before = workspace.database, stamps(found.files)
 
-    saved = read_saved(found.files, options, database)
+    aside = _label_files(found.files, options)
+    saved = read_saved([file for file in found.files if file not in aside], options, database)
     parsed = parse(saved.others, options, database, lambda done, label: progress(done / 2, label))
     problems = list(dict.fromkeys(unused_options(options, parsed)))
     logs, refused = [], dict[InputFile, FileReport]()
@@ -114,32 +117,41 @@ def _read(
         command,
         lambda done, label: progress(0.5 + done / 2, label),
     )
-    unique = drop_repeats(database, [*tables.batches, *logs, *saved.batches], options)
+    batches = [*tables.batches, *logs, *saved.batches]
+    unique = drop_repeats(database, batches, options)
     groups = group_by_run(unique.parts, options, found.given)
+    labelled = join_labels(
+        groups.parts,
+        batches,
+        options,
+        workspace,
+        lambda other: group_by_run(unique.parts, other, found.given).parts,
+    )
     labels = cause_labels(unique.parts)
     runs = [
         pool(database, model, parts, options.errors, labels)
-        for (model, _), parts in groups.parts.items()
+        for (model, _), parts in labelled.parts.items()
     ]
 
-    reports = {**found.reports, **saved.reports, **parsed.reports, **refused}
+    reports = {**found.reports, **aside, **saved.reports, **parsed.reports, **refused}
     for file, report in reports.items():
         if report.error and options.recipe_for(*file.paths).skip:
             reports[file] = skipped(file, SKIPPED_BY_RECIPE)
     asked = [report.reading for report in reports.values() if report.reading]
     reports |= {**tables.reports, **unique.reports}
-    notes = [*found.notes, *unique.notes, *groups.notes, *file_notes(reports)]
+    notes = [*found.notes, *unique.notes, *groups.notes, *labelled.notes, *file_notes(reports)]
     if options.config:
         notes.append(Note("config", f"The options in {options.config} apply."))
     load = Load(
         runs=tuple(runs),
-        parts=groups.parts,
+        parts=labelled.parts,
+        labelled=labelled,
         reports=reports,
         readings=(*tables.readings, *asked),
         notes=tuple(notes),
-        problems=(*problems, *groups.problems),
+        problems=(*problems, *groups.problems, *labelled.problems),
         unmatched=unmatched_picks(options, [*found.files, *reports], parsed.tables)
-        | dict(groups.unmatched),
+        | {**groups.unmatched, **labelled.unmatched},
         cause_labels=labels,
         given=found.given,
         stamps=stamps(reports) | before,
@@ -147,6 +159,16 @@ def _read(
     )
     progress(1, "Done")
     return choose_tasks(load, options)
+
+
+def _label_files(files: Sequence[InputFile], options: ReadOptions) -> dict[InputFile, FileReport]:
+    """Leave out the file of labels, where it lies among the results."""
+    found = {}
+    for file in files if options.labels else ():
+        with suppress(OSError, RuntimeError, ValueError):
+            if (file.on_disk or file.path).samefile(Path(options.labels or "").expanduser()):
+                found[file] = skipped(file, "it holds the labels")
+    return found
 
 
 def _grouping(

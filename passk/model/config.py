@@ -12,7 +12,7 @@ from typing import Any
 from passk.model import declared
 from passk.model.declared import declarations, flag
 from passk.model.errors import InputError, PasskError
-from passk.model.options import FileRecipe, ReadOptions
+from passk.model.options import TABLES, FileRecipe, ReadOptions
 from passk.model.reading import Reading
 from passk.model.recipe import Recipe, Tool
 from passk.model.settings import Settings
@@ -24,7 +24,7 @@ DEFAULT_PATH = Path("passk.toml")
 _HEADING = """\
 # How passk reads these results, and what it asks of them. Each key is the name of an option.
 # Every command that runs in this folder reads this file, and its own options override it."""
-_PATHS = ("task_info", "history")
+_PATHS = (*TABLES, "history")
 _SIDES = ("baseline", "candidate")
 
 
@@ -98,10 +98,9 @@ def _by_name(table: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]
 
 def to_toml(options: ReadOptions, readings: Sequence[Reading], *, folder: Path = Path()) -> str:
     """Write the options for all files, and a commented recipe for each layout."""
-    if options.task_info:
-        options = replace(options, task_info=os.path.relpath(options.task_info, folder))
+    options = options.updated(**{n: os.path.relpath(p, folder) for n, p in options.tables.items()})
     # Logs have no recipe of their own, and these are the options that reach them.
-    for_logs = ("threshold", "scorer", "encoding", "copies", "lookalikes")
+    for_logs = ("threshold", "scorer", "encoding", "copies", "lookalikes", "label_column")
     blocks = [[_HEADING], [*_assignments(options), *_assignments(options.recipe, for_logs)]]
     written = {name for reading in readings for name in reading.files}
     for one in options.files:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from passk.model.run import DOUBTS, Run
+from passk.model.run import DOUBTS, LABELS, Run
 from passk.model.task_versions import task_versions
 from passk.stats.stopping import FIXED_N, UNKNOWN_ORDER, StoppingRule
 
@@ -21,7 +21,7 @@ STOPPING_COLUMNS = ("stopping_rule", "first_n", "first_passes")
 _FIELD_COLUMNS = (*STOPPING_COLUMNS, "unstarted_tasks", "disagreeing_sources")
 GAP_COLUMNS = (*DOUBTS, "planned_n")
 """What a gate needs to tell whether a run is whole. Pooling reads these from each part."""
-EXPORTED = (APPLIED_WEIGHT, SINGLE_FAMILY, *_FIELD_COLUMNS, *GAP_COLUMNS)
+EXPORTED = (APPLIED_WEIGHT, SINGLE_FAMILY, *_FIELD_COLUMNS, *GAP_COLUMNS, *LABELS)
 _IRREGULAR = {
     "first trials": StoppingRule(irregular="first trials"),
     "unknown order": UNKNOWN_ORDER,
@@ -44,6 +44,7 @@ def exported_columns(run: Run) -> dict[str, Sequence[Any]]:
         "first_n": run.first_n,
         "first_passes": run.first_passes,
         **run.doubts,
+        **run.labels,
         **task_versions(run),
     }
     return {name: values.tolist() for name, values in per_task.items() if values is not None} | {
@@ -56,7 +57,8 @@ def from_exported_columns(run: Run) -> Run:
 
     Weights and families stay, since they are read as any such column is.
     """
-    columns = {name: own for name, own in run.task_columns.items() if name not in GAP_COLUMNS}
+    pooled = (*GAP_COLUMNS, *LABELS)
+    columns = {name: own for name, own in run.task_columns.items() if name not in pooled}
     rules, sizes, passes, unstarted, sources = (columns.pop(name, [""]) for name in _FIELD_COLUMNS)
     run = replace(
         run,

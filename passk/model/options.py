@@ -14,6 +14,7 @@ from passk.model.recipe import Conditions, Names, Recipe
 from passk.text.words import listed, quoted
 
 ErrorRule = Literal["fail", "exclude"]
+TABLES = ("task_info", "labels")
 _PICK = re.compile(r"(.+?):-*([a-z_-]+)=(.*)", re.DOTALL)
 _SHARE = re.compile(r"([^=]+)=(.+):([^:]+)", re.DOTALL)
 
@@ -93,6 +94,7 @@ class ReadOptions:
         label="Keep only tasks with",
     )
     task_info: str | None = option("A table of more columns for each task.", "FILE")
+    labels: str | None = option("A table of reference labels, to check the grader.", "FILE")
     weight_column: str | None = option(
         "The column that weights tasks by real use.", "NAME", label="Weight tasks by"
     )
@@ -151,6 +153,11 @@ class ReadOptions:
     def reading(self) -> "ReadOptions":
         """These options without those that `Settings` adds."""
         return ReadOptions(**{one.name: getattr(self, one.name) for one in fields(ReadOptions)})
+
+    @property
+    def tables(self) -> dict[str, str]:
+        """The paths of the tables that are read beside the results, by option."""
+        return {name: path for name in TABLES if (path := getattr(self, name))}
 
     @property
     def task_columns(self) -> Names:

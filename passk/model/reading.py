@@ -20,6 +20,7 @@ DoubtKind = Literal[
     "agent",
     "system",
     "grade",
+    "label",
     "tries",
 ]
 

@@ -58,6 +58,7 @@ class Recipe:
     errors_column: Names = _columns("The column that counts a task's errors.")
     tries_column: Names = _columns("A row is the last of this many tries, which stop on a pass.")
     cause_column: Names = _columns("The column that says why a trial failed.")
+    label_column: Names = _columns("The column with reference labels, to check the grader.")
     threshold: float | None = option("The least score that passes.", "SCORE", declared.number)
     scorer: str | None = option("Which of a log's scores to use.", "NAME")
     pass_values: Names = _words("Outcomes that are passes.")

@@ -53,6 +53,8 @@ class Header:
     """The names that it had before `system`. Later results with one of them join its history."""
     replaces: Sequence[str] = ()
     """The `saved_at` of earlier saves of these trials, which no longer count."""
+    labelled: bool = False
+    """Whether some of its trials have a reference label."""
     screen_settings: dict[str, list[str]] = field(default_factory=dict)
     """The dashboard's options when it was saved, each with its values as typed."""
 

@@ -114,6 +114,7 @@ def pooled(runs: Sequence[Run]) -> Run:
         planned_n=min(run.planned_n for run in runs),
         stray_batches=distinct("stray_batches"),
         doubts=by_key("doubts", 0),
+        labels=by_key("labels", 0),
         weighting=end_to_end([run.weighting for run in runs]),
         families=anywhere("families", ""),
         first_passes=everywhere("first_passes"),

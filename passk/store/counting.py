@@ -158,6 +158,8 @@ def grouping_query(view: TrialView, rows: str, *, keep_ids: bool = False) -> str
         if "batch" in view.values:
             columns["bits"] = "bit_or(1::UHUGEINT << (batch & 127)::UHUGEINT)"
             columns["last_batch"] = "max(batch)"
+    if "reference" in view.values:
+        columns["labelled"] = "count(reference) > 0"
     if keep_ids:
         columns["ids"] = "list(id)"
     for amount in _AMOUNTS:

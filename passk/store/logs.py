@@ -14,6 +14,7 @@ _TYPES = {
     **dict.fromkeys(["source", "position", "content", "rank", "trials", "grade"], int),
     **dict.fromkeys(["slot", "id", "cost", "other_cost", "duration"], float),
     **dict.fromkeys(["beside_error", "cached"], bool),
+    "reference": object,
 }
 
 

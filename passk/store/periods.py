@@ -14,14 +14,14 @@ _WITHOUT_SECONDS = (
     (r"(\d:\d\d):\d\d(?:[.,]\d+)?", r"\1"),
     (r"^([12]\d{7})\d\d(?:\d{3}){0,3}(?:\.\d*)?$", r"\100"),
 )
-_MINUTE = sql.replaced("coalesce(time, '')", _WITHOUT_SECONDS)
+MINUTE = sql.replaced("coalesce(time, '')", _WITHOUT_SECONDS)
 """A time as written, less its seconds, so that millions of trials have few distinct times."""
 
 
 def written_times(database: Database, counted: Counted) -> list[tuple[int, str]]:
     """Return each source with each time that its trials have. A missing time is empty."""
     return database.rows(f"""
-        SELECT DISTINCT source, {_MINUTE}
+        SELECT DISTINCT source, {MINUTE}
         FROM (SELECT DISTINCT source, time FROM ({unique_rows(counted)}) WHERE trials > 0)
         ORDER BY ALL
     """)
@@ -43,7 +43,7 @@ def by_period(
     def rows(*, numbered: bool) -> str:
         return f"""(
             FROM ({unique_rows(counted, numbered=numbered)})
-            JOIN {table} ON period_source = source AND written = {_MINUTE}
+            JOIN {table} ON period_source = source AND written = {MINUTE}
         )"""
 
     kept = (counted.view.values.keys() | {"position"}) - {"slot"}

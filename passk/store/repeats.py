@@ -8,7 +8,7 @@ from passk.model.grades import Grade
 from passk.store import sql
 from passk.store.counting import Counted, grouping_query
 from passk.store.database import Database
-from passk.store.schema import MOMENT, NAMED, TrialView
+from passk.store.schema import LABEL_GAP, MOMENT, NAMED, TrialView
 
 _MOST_LISTED = 20_000
 _TASK = "system, benchmark, task"
@@ -52,6 +52,10 @@ def _ranked(view: TrialView, rows: str) -> str:
     votes = f"CASE grade WHEN {Grade.PASS} THEN 1 WHEN {Grade.ERROR} THEN 0 ELSE -1 END"
     if view.same_trial == "majority":
         rows = f"SELECT *, sum({votes}) OVER ({same}) > 0 AS most_pass FROM ({rows})"
+    if "reference" in view.values and view.same_trial in ("all", "any", "majority"):
+        # These rows judge one attempt, whereas a retry is not the attempt that was labelled.
+        labels = f"string_agg(reference, '{LABEL_GAP}') OVER ({same})"
+        rows = f"SELECT * REPLACE ({labels} AS reference) FROM ({rows})"
     firsts = (f"first_value({c}) OVER same AS first_{c}" for c in ("content", "source", "position"))
     return f"""
         SELECT *, row_number() OVER same AS nth, {", ".join(firsts)} FROM ({rows})

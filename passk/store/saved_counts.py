@@ -23,6 +23,9 @@ from passk.store.schema import TRIAL_ORDER, TrialView
 VERSION_KEY, _HEADER_KEY, _CHECKSUM_KEY = "passk_format_version", "passk_header", "passk_checksum"
 _CHECKSUM = re.compile(rb"(?<=passk-sha256:)[0-9a-f]{64}")
 _BLANK = "0" * 64
+LABEL_KEY = "passk_reference_label"
+"""A trial's entry in `attributes`. With a column of its own, a folder's files would differ."""
+_LABEL = f"attributes['{LABEL_KEY}']"
 _GRADE = f"""
     CASE WHEN outcome = 'pass' THEN {Grade.PASS} WHEN outcome = 'error' THEN {Grade.ERROR}
     WHEN partial_credit THEN {Grade.PARTIAL} WHEN outcome = 'fail' THEN {Grade.FAIL} END
@@ -34,6 +37,7 @@ def stage(
     selection: Selection,
     parts: Sequence[tuple[int, int, str, str, int, bool]],
     tasks: Mapping[str, NDArray[Any]],
+    labels: Mapping[str, NDArray[Any]],
 ) -> str:
     """Put the rows of the files to be saved into one table, and return its name.
 
@@ -44,16 +48,20 @@ def stage(
             to, and whether its rows are counts.
         tasks: Columns with an entry for each task of each `file`: its `spelling` in the rows, and
             the `task_id`, `weight`, `family` and `attributes` (as JSON) to save.
+        labels: The `source`, `position`, `item` and `label` of each trial with a reference label.
     """
     names = ("source", "period", "system", "benchmark", "file", "counts")
     columns = zip(names, zip(*parts, strict=True), strict=True)
     files = database.register(
         {name: np.array(row, object if isinstance(row[0], str) else None) for name, row in columns}
     )
+    own = "attributes::JSON::MAP(VARCHAR, VARCHAR)"
+    with_label = f"map_concat({own}, MAP {{'{LABEL_KEY}': if(label, 'pass', 'fail')}})"
     return database.keep(f"""
         WITH trials AS (
             FROM ({rows_of(selection, numbered=True)})
             JOIN {files} USING (source, period, system, benchmark)
+            LEFT JOIN {database.register(labels)} USING (source, position, item)
             WHERE grade IS NOT NULL AND trials > 0
         ),
         texts AS MATERIALIZED (
@@ -78,7 +86,7 @@ def stage(
             coalesce(grade = {Grade.PARTIAL}, false) AS partial_credit,
             coalesce(beside_error, false) AS beside_error,
             nullif(weight, 'nan')::DOUBLE AS weight, nullif(family, '') AS family,
-            attributes::JSON::MAP(VARCHAR, VARCHAR) AS attributes
+            if(label IS NULL, {own}, {with_label}) AS attributes
         FROM {database.register(tasks)} AS tasks
         LEFT JOIN trials ON trials.file = tasks.file AND trials.task = spelling
         LEFT JOIN causes USING (cause)
@@ -88,8 +96,9 @@ def stage(
 
 def stage_saved(database: Database, path: Path, header: Header) -> str:
     """Do as `stage` with the rows of one saved file. Only their credentials change."""
-    names = sql.literals(header.attributes)
-    values = ", ".join(sql.name(f"attributes[{sql.literal(n)}]", n) for n in header.attributes)
+    kept = [*header.attributes, LABEL_KEY]
+    names = sql.literals(kept)
+    values = ", ".join(sql.name(f"attributes[{sql.literal(n)}]", n) for n in kept)
     pairs = f"list_zip([{names}]::VARCHAR[], [{values}]::VARCHAR[])"
     return database.keep(f"""
         SELECT 0 AS file, * EXCLUDE (system, benchmark, label, time) REPLACE (
@@ -105,7 +114,7 @@ def stage_saved(database: Database, path: Path, header: Header) -> str:
 def digests(database: Database, staged: str) -> dict[int, str]:
     """Return for each staged file a hash of its rows, which does not depend on their order."""
     columns = ("task_id", '"order"', "outcome", "trials", "cause", "cost", "weight", "family")
-    row = f"concat_ws(chr(31), {', '.join(columns)})"
+    row = f"concat_ws(chr(31), {', '.join(columns)}, {_LABEL})"
     query = f"SELECT file, sum(md5_number_lower({row})::HUGEINT)::VARCHAR FROM {staged} GROUP BY 1"
     return dict(database.rows(query))
 
@@ -116,7 +125,7 @@ class Likeness(NamedTuple):
     share_a_task: bool
     same_trials: bool
     same_weights: bool
-    """Whether the families and the trials are the same too."""
+    """Whether the families, the labels and the trials are the same too."""
 
 
 def likeness(database: Database, staged: str, file: int, path: Path, header: Header) -> Likeness:
@@ -124,7 +133,7 @@ def likeness(database: Database, staged: str, file: int, path: Path, header: Hea
     differences = (
         f"NOT EXISTS (SELECT {columns} FROM new EXCEPT ALL SELECT {columns} FROM old)"
         f" AND NOT EXISTS (SELECT {columns} FROM old EXCEPT ALL SELECT {columns} FROM new)"
-        for columns in (trials, f"{trials}, weight, family")
+        for columns in (trials, f"{trials}, weight, family, {_LABEL}")
     )
     old = stage_saved(database, path, header)
     [found] = database.rows(f"""
@@ -225,6 +234,8 @@ def saved_view(paths: Sequence[Path], headers: Sequence[Header], first_source: i
         "cost": "cost",
         "duration": "duration",
     }
+    if any(header.labelled for header in headers):
+        values["reference"] = _LABEL
     if other_cost := attributes.pop(OTHER_COST, None):
         values["other_cost"] = f"try_cast({other_cost} AS DOUBLE)"
     return TrialView(rows=rows, values=values, attributes=attributes)

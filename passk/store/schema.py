@@ -40,12 +40,17 @@ SCHEMA = {
     "message": "NULL::VARCHAR",
     "beside_error": "false",
     "cached": "false",
+    # Its reference labels as written, with `LABEL_GAP` between several.
+    "reference": "NULL::VARCHAR",
     # What the agent cost, what the rest of the trial cost, and the seconds that it took.
     "cost": "NULL::DOUBLE",
     "other_cost": "NULL::DOUBLE",
     "duration": "NULL::DOUBLE",
 }
 """Each column, and its value in a view that lacks it."""
+
+LABEL_GAP, UNALIGNED = "\x1f", "\x1e"
+"""The second stands for the labels of a row that has more or fewer of them than trials."""
 
 NAMED = sql.selected({key: sql.name(key) for key in ("system", "benchmark", "task")})
 """Replaces the names as they are written by the names that passk shows."""

@@ -12,7 +12,7 @@ from passk.store.cells import Cells
 from passk.store.database import Database
 from passk.store.failed_checks import CheckColumn
 from passk.store.outcomes import Outcomes
-from passk.store.schema import DAY, MOMENT, TrialView
+from passk.store.schema import DAY, LABEL_GAP, MOMENT, UNALIGNED, TrialView
 
 JOINER = " / "
 _FRESH = ("", "-", "false", "no", "n", "miss", "fresh", "live", "none", "null", "nan", "n/a", "off")
@@ -106,6 +106,9 @@ class TableQuery:
         attributes = {name: f"attribute{i}" for i, name in enumerate(self.details.attributes)}
         steps, found = self.outcomes.shape
         first = steps[0] | per_row | {alias: self.cells.text(n) for n, alias in attributes.items()}
+        if recipe.label_column:
+            cells = (f"trim({self.cells.text(name)})" for name in recipe.label_column)
+            first["labels"] = f"[{', '.join(cells)}]"
 
         def rows(*, numbered: bool) -> str:
             kept = "source, watched" + ", position" * numbered
@@ -125,6 +128,8 @@ class TableQuery:
             found["system"] = f"[{sql.literals(recipe.outcome_column)}][item]"
             found |= {"item": "1"} | ({} if labelled else {"serial": "NULL::INT"})
         found |= self._slot(found) | self._batch()
+        if recipe.label_column:
+            found["reference"] = self._reference()
         if "time" in per_row:
             other = f"if(time IS NULL, NULL, {self.database.function(self.moment)}(time))"
             found["moment"] = f"coalesce({MOMENT}, {other})"
@@ -252,6 +257,20 @@ class TableQuery:
             if name and self.one_trial_per_row:
                 found[key] = f"{values.amount(cells.cell(name), cells.kind(name))} * {unit}"
         return found
+
+    def _reference(self) -> str:
+        """A trial's labels. A row of several trials has a label or a blank for each, in order."""
+        recipe = self.recipe
+        every = f"nullif(trim(array_to_string(labels, '{LABEL_GAP}'), '{LABEL_GAP}'), '')"
+        if recipe.tries_column:
+            return f"if(item = tries, {every}, NULL)"
+        if self.one_trial_per_row:
+            return every
+        own = "labels"
+        if recipe.lists == "trials":
+            own = f"flatten(list_transform(labels, lambda cell: {values.items('cell')}))"
+        aligned = f"if(len({own}) = len(words), nullif({own}[item], ''), '{UNALIGNED}')"
+        return f"if({every} IS NULL, NULL, {aligned})"
 
     def _slot(self, found: Mapping[str, str]) -> dict[str, str]:
         """Trial numbers may start again on each day."""

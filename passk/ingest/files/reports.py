@@ -15,6 +15,7 @@ from passk.model.file_report import FileReport
 from passk.text.masking import cut
 from passk.text.message import edited
 
+UNUSED_LABELS = "it is a file of reference labels"
 NOT_RESULTS = "not results: it lacks a task or an outcome"
 READ_ERRORS = (
     *(InputError, NoResultsError, OSError, UnicodeError, MemoryError),

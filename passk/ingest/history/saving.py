@@ -39,7 +39,7 @@ from passk.model.exported import (
     exported_columns,
 )
 from passk.model.install import version
-from passk.model.run import Run
+from passk.model.run import LABELS, Run
 from passk.model.saved_header import Header
 from passk.model.task_versions import is_version_column
 from passk.store import saved_counts
@@ -69,8 +69,13 @@ def stage(data: Dataset, drafts: Sequence[Draft]) -> str:
         for i, draft in enumerate(drafts)
         for p in draft.parts
     ]
-    rows = data.load.rows_of([part for draft in drafts for part in draft.parts])
-    return saved_counts.stage(data.load.workspace.database, rows, keys, _task_columns(drafts))
+    parts = [part for draft in drafts for part in draft.parts]
+    labels = {
+        name: np.concatenate([part.labels.get(name, []) for part in parts]).astype(np.int64)
+        for name in ("source", "position", "item", "label")
+    }
+    database, rows = data.load.workspace.database, data.load.rows_of(parts)
+    return saved_counts.stage(database, rows, keys, _task_columns(drafts), labels)
 
 
 def drafts_of(data: Dataset, label: str = "") -> Iterator[Draft]:
@@ -92,9 +97,9 @@ def drafts_of(data: Dataset, label: str = "") -> Iterator[Draft]:
                 parts = [part for piece in own for part in piece.parts]
                 run = data.run_of(own[0].model, parts)
                 # Counts have no order, and a few tasks may not show their stopping rule.
-                unordered = data.options.where or any(p.source.kind == "counts" for p in parts)
-                rule = STOPPING_COLUMNS if unordered else ()
-                run = _with_columns(run, [SINGLE_FAMILY, *GAP_COLUMNS, *rule])
+                counts = any(part.source.kind == "counts" for part in parts)
+                rule = STOPPING_COLUMNS if data.options.where or counts else ()
+                run = _with_columns(run, [SINGLE_FAMILY, *GAP_COLUMNS, *rule, *LABELS * counts])
                 if len(run.task_ids):
                     header = _header(data, own[0], parts, run, hashed, now)
                     yield Draft(_with_label(header, label, data).masked(), run, parts)
@@ -135,6 +140,7 @@ def _header(
         "attributes": _kept_columns(run, data),
         "weight_column": run.weight_column or "",
         "family_column": run.family_column or "",
+        "labelled": bool(run.labels),
     }
     if isinstance(source, SavedSource):
         header = replace(source.header, **about_tasks)

@@ -242,8 +242,17 @@ def _split_by_period(data: Dataset, parts: Sequence[Part]) -> dict[Part, list[tu
         repeats = sum(len(each.tally.tasks) for _, each in own) > len(part.tally.tasks)
         picked = data.options.recipe.time_column or part.source.time_picked
         split = len(own) == 1 or repeats or (own and picked)
-        found[part] = own if split else [(first, part)]
+        times = starts[part.source.number]
+        found[part] = [_labelled(*one, part, times) for one in own] if split else [(first, part)]
     return found
+
+
+def _labelled(
+    period: Period, piece: Part, whole: Part, starts: Mapping[str, Period]
+) -> tuple[Period, Part]:
+    """Give one period's piece of a part the labels of its trials."""
+    own = [starts.get(minute) == period for minute in whole.labels.get("minute", ())]
+    return period, replace(piece, labels={name: every[own] for name, every in whole.labels.items()})
 
 
 def _periods_by_source(

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from passk.ingest.files.input_file import InputFile
@@ -21,6 +22,7 @@ from passk.model.trial import TrialDetail, TrialRef
 from passk.store import Database, count, tallies
 from passk.store.logs import log_view
 from passk.store.repeats import Clash, drop_repeated_rows
+from passk.store.schema import LABEL_GAP
 from passk.text.words import listed, quoted
 
 MAX_ATTRIBUTES = 24
@@ -35,6 +37,13 @@ class ParsedLog:
     log: Log
     contents: Contents
     """All that its file holds."""
+
+    @cached_property
+    def label_fields(self) -> Names:
+        """The attributes of its rows that the recipe names as reference labels."""
+        wanted = {key(name.rpartition(".")[2]) for name in self.recipe.label_column}
+        names = {name for row in self.log.rows for name in row.attributes} if wanted else ()
+        return tuple(sorted(name for name in names if key(name) in wanted))
 
 
 def count_logs(
@@ -70,7 +79,10 @@ def _count(database: Database, logs: Sequence[ParsedLog], about_tasks: Names) ->
         if key(name.rpartition(".")[2]) in asked or key(name) in asked or is_version_column(name)
     }
     attributes = {name: [row.attributes.get(name) for row in rows] for name in names}
-    view = log_view(database, _columns(logs, rows, ids), attributes)
+    columns = _columns(logs, rows, ids)
+    if any(parsed.label_fields for parsed in logs):
+        columns["reference"] = [_labels(row, parsed) for parsed in logs for row in parsed.log.rows]
+    view = log_view(database, columns, attributes)
     counted = drop_repeated_rows(database, count(database, view, keep_ids=True))
     if isinstance(counted, Clash):
         return counted
@@ -79,6 +91,10 @@ def _count(database: Database, logs: Sequence[ParsedLog], about_tasks: Names) ->
         runs[parsed.log.system.run].append(parsed)
     sources = tuple(source for run in runs.values() for source in _sources(run, ids))
     return Batch(sources, counted, tallies(database, counted))
+
+
+def _labels(row: TrialRow, parsed: ParsedLog) -> str | None:
+    return LABEL_GAP.join(filter(None, map(row.attributes.get, parsed.label_fields))) or None
 
 
 def _columns(
@@ -174,7 +190,7 @@ def _source(
     parsed: ParsedLog, remarks: tuple[Note, ...], planned: int | None, *, plan_in_sidecar: bool
 ) -> TrialSource:
     log, fetch_all = parsed.log, parsed.contents.fetch_all
-    places = [row.place for row in log.rows]
+    places, labels = [row.place for row in log.rows], ",".join(parsed.label_fields)
 
     def details(refs: Sequence[TrialRef]) -> dict[TrialRef, TrialDetail]:
         known = set(places)
@@ -207,7 +223,7 @@ def _source(
             format=parsed.contents.harness,
             encoding=parsed.contents.encoding,
             reason="a cut-off last line left out" if log.cut_off else "",
-            columns=log.columns,
+            columns={**log.columns, "label": labels} if labels else log.columns,
             scorers=log.scorers,
             pass_rule=log.pass_rule,
             skipped=int(log.cut_off),

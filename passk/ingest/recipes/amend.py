@@ -84,7 +84,7 @@ def amended(recipe: Recipe, doubt: Doubt, columns: Columns) -> Recipe:
     if recipe.ignore_column[MOST_IGNORED:]:
         recipe = replace(recipe, ignore_column=(EVERY_COLUMN,))
     ignored = {EVERY_COLUMN, *doubt.columns}.intersection(recipe.ignore_column)
-    if ignored and doubt.kind in ("system", "grade", "tries"):
+    if ignored and doubt.kind in ("system", "grade", "label", "tries"):
         return recipe
     return replace(recipe, **_ANSWERS[doubt.kind](_Case(recipe, doubt, columns)))
 
@@ -188,8 +188,18 @@ def _task(case: _Case) -> Options:
     return {"task_column": (rival.name,) if alone else (task.name, rival.name)}
 
 
+def _label(case: _Case) -> Options:
+    [column] = case.about
+    if column.mentions(names.INVERTED) or column.inherited:
+        return _grade(case)
+    return {"label_column": (*case.recipe.label_column, column.name)}
+
+
 def _grade(case: _Case) -> Options:
     [column], outcome = case.about, case.outcome
+    by_hand = column.mentions(names.LABELLERS) and not column.mentions(names.INVERTED)
+    if by_hand and outcome and column.holds_marks and not column.inherited:
+        return _label(case)
     even = len(set(groups(column, *case.keys).values())) == 1 and case.cover(column) == 1
     dealt = even and len(column.values) > 1 and not column.mentions(names.GRADE_WORDS)
     if dealt and (_is_setting(column) or not case.recipe.trial_column):
@@ -244,6 +254,7 @@ _ANSWERS: dict[str, Callable[[_Case], Options]] = {
     "system": _system,
     "task": _task,
     "grade": _grade,
+    "label": _label,
     "tries": _tries,
     "copy": _copy,
     "empty": lambda _: {},

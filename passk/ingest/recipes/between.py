@@ -21,7 +21,8 @@ def compared(found: Sequence[ReadLayout]) -> list[ReadLayout]:
     seen: dict[Hashable, str] = {}
     changed = {}
     # Of two exports of one run, keep the one that needs no guess and has the trials themselves.
-    for read in sorted(counts, key=lambda read: (bool(read.doubts), read.recipe.counts)):
+    labelled_first = sorted(counts, key=lambda read: not read.recipe.label_column)
+    for read in sorted(labelled_first, key=lambda read: (bool(read.doubts), read.recipe.counts)):
         runs = list(_runs(counts[read]))
         derived = read.doubts or read.recipe.counts
         twins = [

@@ -23,6 +23,7 @@ MOST_TRIALS = 1024
 """A number that varies may count tries up to the first, and a constant trials up to this."""
 _TRIES = " could count its trials" + hint("tries_column")
 _GRADE = " could be a second grade, unlike the outcome" + hint("pass_if", "error_if")
+_LABEL = " grades only some trials, as reference labels do" + hint("label_column", "ignore_column")
 
 
 def no_unused_column_matters(count: Count) -> Iterator[Doubt]:
@@ -44,7 +45,11 @@ def no_unused_column_matters(count: Count) -> Iterator[Doubt]:
     }
     echoes = set()
     for own in (found[c.name] for c in grades if c.name in found and _is_grade(found[c.name])):
-        if count.query.one_trial_per_row and _agrees(own):
+        if _could_be_labels(own, count):
+            doubts.setdefault(
+                own.column, Doubt("label", quoted(own.column) + _LABEL, (own.column,))
+            )
+        elif count.query.one_trial_per_row and _agrees(own):
             echoes.add(own.column)
         elif _could_decide(own, of_outcome, count):
             doubts.setdefault(
@@ -107,6 +112,13 @@ def _is_grade(own: Levels) -> bool:
     """Most cells are a yes, a no or a number from 0 to 1, and not all are the same."""
     varies = own.least < own.most or (own.blank and own.whole)
     return 2 * own.numeric > own.filled and own.least >= 0 and own.most <= 1 and varies
+
+
+def _could_be_labels(own: Levels, count: Count) -> bool:
+    """Passes and failures are marked in some rows only. Labels that all agree count too."""
+    both = own.whole and own.least < own.most
+    sparse = own.blank and 2 * own.numeric <= count.total("trials") - count.total("errors")
+    return count.query.one_trial_per_row and both and sparse
 
 
 def _agrees(own: Levels) -> bool:

@@ -73,6 +73,8 @@ def propose(
     if not (recipe.outcome_column or recipe.pass_if or recipe.counts):
         recipe = replace(recipe, **_grading([c for c in free() if not c.inherited], recipe))
     _require_one_kind_of_trial(recipe, given)
+    if recipe.counts and recipe.label_column:
+        raise PasskError("its rows are counts, so it has no trials to label" + hint("label_column"))
     recipe = _fitted(recipe, chosen(columns, recipe.outcome_column))
     asked = [column for name in about_tasks for column in chosen(columns, [name])]
     details = details_of(free(), columns, recipe, asked)

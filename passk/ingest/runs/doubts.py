@@ -28,7 +28,7 @@ def with_doubts(run: Run, parts: Sequence[Part], rows: NDArray[np.intp]) -> Run:
             found["stray_trials"] = (passed | failed)[stray].sum(axis=0)
             if not _joined(parts, "folded").any():
                 names = tuple(numbers[stray].tolist())
-    doubts = {name: np.maximum(found[name], _exported(parts, name)) for name in DOUBTS}
+    doubts = {name: np.maximum(found[name], exported_numbers(parts, name)) for name in DOUBTS}
     return replace(
         run,
         doubts={
@@ -37,7 +37,9 @@ def with_doubts(run: Run, parts: Sequence[Part], rows: NDArray[np.intp]) -> Run:
             if values.any()
         },
         stray_batches=names,
-        planned_n=min(p.source.planned_n or int(_exported([p], "planned_n").max()) for p in parts),
+        planned_n=min(
+            p.source.planned_n or int(exported_numbers([p], "planned_n").max()) for p in parts
+        ),
     )
 
 
@@ -47,7 +49,7 @@ def _joined(parts: Sequence[Part], name: str, kind: type = np.int64) -> Ints:
     return np.concatenate(list(sums))
 
 
-def _exported(parts: Sequence[Part], name: str) -> Ints:
+def exported_numbers(parts: Sequence[Part], name: str) -> Ints:
     """The numbers that `passk counts` or `passk save` wrote under a name."""
     numbers = []
     for part in parts:

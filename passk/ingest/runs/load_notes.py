@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from passk.ingest.files.input_file import InputFile
-from passk.ingest.files.reports import NOT_RESULTS
+from passk.ingest.files.reports import NOT_RESULTS, UNUSED_LABELS
 from passk.ingest.parts import Part
 from passk.ingest.runs.pooling import by_harness_run, may_hold_typos, task_spellings
 from passk.ingest.vocabulary.spelling import same_names
@@ -48,6 +48,9 @@ def file_notes(reports: Mapping[InputFile, FileReport]) -> Iterator[Note]:
         yield Note("duplicates", message)
     if names := [report.name for report in reports.values() if report.reason == NOT_RESULTS]:
         yield Note("skipped", f"Skipped {listed(names)}, for lack of a task or an outcome.")
+    if names := [report.name for report in reports.values() if report.reason == UNUSED_LABELS]:
+        message = f"The labels in {listed(names)} are not used unless you name their file"
+        yield Note("skipped", message + hint("labels"))
 
 
 def _models(runs: Sequence[Run]) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from passk.ingest.parts import Part, selection
 from passk.ingest.runs.doubts import with_doubts
+from passk.ingest.runs.labels import with_labels
 from passk.ingest.vocabulary.spelling import same_tasks
 from passk.model.exported import from_exported_columns
 from passk.model.options import ErrorRule
@@ -80,7 +81,7 @@ def pool(
         disagreeing_sources=_disagreeing_runs(parts, rows)
         or _disagreeing_days(database, parts, index),
     )
-    run = replace(run, cause_examples=_examples(run, parts, labels))
+    run = with_labels(replace(run, cause_examples=_examples(run, parts, labels)), parts, index)
     run = _with_first_passes(database, from_exported_columns(run), parts)
     return with_doubts(run, parts, rows)
 

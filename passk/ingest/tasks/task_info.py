@@ -13,7 +13,7 @@ from passk.ingest.files.reports import READ_ERRORS, damaged
 from passk.ingest.files.workspace import Workspace
 from passk.ingest.format import SourceFile
 from passk.ingest.recipes.layouts import Layout
-from passk.ingest.recipes.sample import Column, chosen, columns_of, named
+from passk.ingest.recipes.sample import Column, Columns, chosen, columns_of, named
 from passk.ingest.recipes.tables import open_tables
 from passk.ingest.vocabulary import names as vocabulary
 from passk.model.declared import hint
@@ -76,13 +76,14 @@ class TaskInfo:
         ]
 
 
-def read_task_info(options: ReadOptions, runs: Sequence[Run], workspace: Workspace) -> TaskInfo:
-    """Read the table that `options.task_info` names. Raises InputError if it cannot be used."""
-    path = Path(options.task_info or "").expanduser()
-    found = discover([path], workspace.scratch)
+def read_side_table(
+    path: Path, options: ReadOptions, workspace: Workspace, what: str
+) -> tuple[InputFile, Columns]:
+    """Read all of a table that goes with the results. Raises InputError if it is not one table."""
+    found = discover([path.expanduser()], workspace.scratch)
     if len(found.files) != 1:
         errors = (report.error for report in found.reports.values() if report.error)
-        raise next(errors, InputError(f"{path.name}: task information must be one table."))
+        raise next(errors, InputError(f"{path.name}: {what} must be one table."))
     [file] = found.files
     recipe = options.recipe_for(*file.paths)
     try:
@@ -92,13 +93,20 @@ def read_task_info(options: ReadOptions, runs: Sequence[Run], workspace: Workspa
     except (*READ_ERRORS, DatabaseError) as error:
         raise error if isinstance(error, InputError) else file.error(damaged(error)) from None
     texts = [[unicodedata.normalize("NFC", cell.strip()) for cell in row] for row in rows]
-    columns, ids = columns_of(header, texts), {task for run in runs for task in run.task_ids}
+    return file, columns_of(header, texts)
+
+
+def read_task_info(options: ReadOptions, runs: Sequence[Run], workspace: Workspace) -> TaskInfo:
+    """Read the table that `options.task_info` names. Raises InputError if it cannot be used."""
+    path = Path(options.task_info or "")
+    file, columns = read_side_table(path, options, workspace, "task information")
+    recipe, ids = options.recipe_for(*file.paths), {task for run in runs for task in run.task_ids}
     task = chosen(columns, recipe.task_column) or [_id_column(file, columns, ids)]
     benchmarks = {run.benchmark for run in runs} - {""}
     benchmark = [c for c in named(columns, vocabulary.BENCHMARK) if benchmarks & set(c.cells)][:1]
     others = [c for c in columns if c not in (*task, *benchmark) and c.name]
     table: dict[tuple[str, str], tuple[str, ...]] = {}
-    for i in range(len(texts)):
+    for i in range(len(columns[0].written)):
         key = "".join(c.written[i] for c in benchmark), JOINER.join(c.written[i] for c in task)
         key = masked_name(key[0]), masked_name(key[1])
         values = tuple(masked_name(column.written[i], column.name) for column in others)

@@ -61,6 +61,8 @@ class TaskChoice:
             ids = np.array_equal(values, run.task_ids)
             matching = {v for v in set(values) if any(one.holds(v, as_text=ids) for one in wanted)}
             run = run.subset(np.fromiter(map(matching.__contains__, values), bool, len(values)))
+        if run.labels and not any(counts.any() for counts in run.labels.values()):
+            run = replace(run, labels={})
         if not run.kept.any():
             return run
         weighting = _weighting(run, self.options)

@@ -69,6 +69,8 @@ INFRASTRUCTURE_ERROR = re.compile(
 )
 """Error text that blames the provider or the network, and not the agent."""
 
+NO_REFERENCE = "not a label. Write pass or fail, or leave the cell blank."
+
 SHARE = re.compile(r"(\d{1,9}) ?(?:/|of|out of) ?(\d{1,9})")
 ITEM_GAP = re.compile(r"\s*[,;|]\s*|\s+")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?\s*%?", re.IGNORECASE)
@@ -158,6 +160,17 @@ def level(cell: str) -> float | None:
         return number(cell)
     absent = _word(cell) in ("", "-", "null", "none", "nan", "na", "n/a")
     return None if absent else float(grade is Grade.PASS)
+
+
+def reference(cell: str, recipe: Recipe) -> Grade:
+    """Read a reference label as a pass, a fail, an error if it is none, or else as unknown.
+
+    The recipe's own words count too, but one that reverses a usual word could mean either.
+    """
+    meanings = {1.0: Grade.PASS, 0.0: Grade.FAIL, None: mark(cell)}
+    both = meanings.get(number(cell)), Grading(recipe).given.get(_word(cell))
+    said = {grade for grade in both if grade is not None and grade is not Grade.PARTIAL}
+    return said.pop() if len(said) == 1 else Grade.UNKNOWN
 
 
 class Grading:

@@ -75,6 +75,15 @@ GRADE_WORDS = words("""
     rewards judge judged success successful solved resolved ok match matches accuracy result outcome
 """)
 """Parts of the name of a column that may hold a grade."""
+LABEL = words("""
+    label reference_label human_label human_grade human_verdict manual_label expert_label gold_label
+    true_label labels human annotation
+""")
+"""These hold the labels in a file of reference labels."""
+LABEL_FILE = words("model benchmark task_id trial label")
+"""The first columns of the file that `passk label` writes."""
+LABELLERS = words("human manual expert annotator annotation reviewer reviewed audit audited")
+"""Parts of the name of a column in which a person may have graded trials again."""
 TROUBLE = words("error errors errored exception crash crashed timeout timed invalid infra aborted")
 """Parts of the name of a column that may say that a trial has no grade."""
 INVERTED = (*TROUBLE, *words("failed fail failure exit returncode rc wrong incorrect"))

@@ -33,7 +33,8 @@ def provenance(
 ) -> Provenance:
     """`chosen` holds the run behind each of the options --model, --baseline and --candidate."""
     options, model = sources[0].options, settings.model
-    *inputs, info = _relative([*(one.given for one in sources), _task_info(options)])
+    tables = list(map(Path, options.tables.values()))
+    *inputs, shown = _relative([*(one.given for one in sources), tables])
     if len(sources) == 1:
         hashes, words = list(sources[0].hashes().items()), inputs[0]
         # A stretch of a history has a name that no option takes.
@@ -48,7 +49,8 @@ def provenance(
             words += [f"--{role}={paths[0]}"] if whole else [*paths, f"--{role}={run.model}"]
     asked = settings.without("baseline", "candidate", *declarations(ReadOptions))
     words += (flag if value is None else f"{flag}={value}" for flag, value in typed(asked))
-    reading = replace(sources[0], options=replace(options, task_info=next(iter(info), None)))
+    options = options.updated(**dict(zip(options.tables, shown, strict=True)))
+    reading = replace(sources[0], options=options)
     words += [*reading.arguments(*sources[1:]), *(["--no-config"] if options.config else [])]
     command = ["passk", "report", *words, "--output=memo.html"]
     given = [path for source in sources for path in source.given]
@@ -56,7 +58,7 @@ def provenance(
         version=version(),
         command=shell_line(shlex.join(map(masked_name, command))),
         hashes=Table(["Input file", "SHA-256"], hashes),
-        inputs=(*given, *_task_info(options)),
+        inputs=(*given, *tables),
     )
 
 
@@ -84,10 +86,6 @@ def left_out(sources: Sequence[Dataset], runs: Sequence[Run], evidence: Evidence
 def unread_files(sources: Sequence[Dataset]) -> Table:
     files = (file for source in sources for file in source.files)
     return Table(["File", "Left out"], [[file.name, file.reason] for file in files if file.reason])
-
-
-def _task_info(options: ReadOptions) -> list[Path]:
-    return [Path(options.task_info)] if options.task_info else []
 
 
 def _relative(groups: Sequence[Sequence[Path]]) -> list[list[str]]:

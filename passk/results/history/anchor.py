@@ -142,6 +142,7 @@ def _pooled(history: History, line: Timeline, cells: Bools) -> Anchor:
     sizes = table([np.maximum(usual_trials(run, ragged=True), run.n) for run in runs])
     doubts = {name: table([run.doubts.get(name) for run in runs]).sum(axis=0) for name in DOUBTS}
     doubts["skipped_trials"] = (sizes.sum(axis=0) - total("n")) * (rule == FIXED_N)
+    labels = dict.fromkeys(name for run in runs for name in run.labels)
     versions = dict.fromkeys(name for run in runs for name in task_versions(run))
     run = Run(
         model=history.model,
@@ -159,6 +160,7 @@ def _pooled(history: History, line: Timeline, cells: Bools) -> Anchor:
         first_passes=(grid.c * cells).sum(axis=0),
         inherited_stopping=rule,
         doubts=doubts,
+        labels={name: table([run.labels.get(name) for run in runs]).sum(axis=0) for name in labels},
     )
     used, held = cells.sum(axis=0) > 0, cells.sum(axis=1)
     nightly = np.nanquantile(np.where(sizes, sizes, np.nan)[:, used], 0.5, axis=0, method="lower")

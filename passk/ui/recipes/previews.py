@@ -49,6 +49,7 @@ def _options(data: Dataset, group: Group, draft: Recipe) -> ReadOptions:
         benchmark=None,
         rename=(),
         task_info=None,
+        labels=None,
         files=(others, *sheets, entry_for(group, draft)),
     )
 

@@ -24,6 +24,7 @@ _LABELS: dict[Role, str] = {
     ("outcome_column",): "Outcome",
     ("model_column",): "Model",
     ("trial_column",): "Trial no.",
+    ("label_column",): "Reference label",
     ("n_column",): "Trials, n",
     ("c_column",): "Passes, c",
     ("failures_column",): "Failures",

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from passk.ingest import Dataset
 from passk.model import config, declared
+from passk.model.declared import flag
 from passk.model.errors import PasskError, QuestionError
 from passk.model.options import FileRecipe, ReadOptions
 from passk.model.settings import ASKING, Settings
@@ -28,10 +29,12 @@ def to_toml(data: Dataset, settings: Settings | None = None) -> str:
     asked = {name: getattr(settings, name) for name in ASKING} if settings else {}
     options = Settings(**vars(data.options.reading), **asked)
     benchmark = (settings and settings.benchmark) or options.benchmark
-    text = config.to_toml(replace(options, task_info=None, benchmark=benchmark), settled)
-    if options.task_info:  # Without its columns, the commands would give other numbers.
-        name = printable(Path(options.task_info).name)
-        text = f"# Also give --task-info with your copy of {name}.\n{text}"
+    text = config.to_toml(
+        replace(options, task_info=None, labels=None, benchmark=benchmark), settled
+    )
+    for option, path in options.tables.items():  # Without it, commands would give other numbers.
+        name = printable(Path(path).name)
+        text = f"# Also give {flag(option)} with your copy of {name}.\n{text}"
     return text
 
 
@@ -39,7 +42,7 @@ def command(data: Dataset) -> str:
     """The command that reads the same way. Long recipes are left to the downloaded file."""
     options = data.arguments()
     if len(options) > _MOST_WORDS:
-        info = ReadOptions(task_info=data.options.task_info)
+        info = ReadOptions().updated(**data.options.tables)
         options = ["--config", FILE_NAME, *info.arguments(())]
     return shlex.join(["passk", "summary", *map(str, data.given), *options])
 

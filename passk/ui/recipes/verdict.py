@@ -54,7 +54,7 @@ def _added(reading: Reading, draft: Recipe) -> list[str]:
 def _with_advice(doubt: Doubt) -> str:
     options = fields.named_in(doubt.text)
     ways = [fields.label(name) for name in options if name not in roles.OPTIONS]
-    if doubt.kind in ("system", "grade", "tries"):
+    if doubt.kind in ("system", "grade", "label", "tries"):
         ways.insert(0, "a role for it, or Ignore")
     return doubt.text + f" Set {listed(ways, last='or')}." if ways else doubt.text
 
