@@ -53,9 +53,10 @@ def label(data: Data, settings: Settings) -> ToLabel:
         found |= _choose(loaded, run, count, k, labels, rng) if count else {}
     keys = list(found)
     keys = [keys[place] for place in rng.permutation(len(keys))]
-    details: list[TrialDetail] = picking.read_blind(loaded, [found[key] for key in keys])
+    details = picking.read_blind(loaded, [found[key] for key in keys])
     return ToLabel(
         trials=dict(zip(keys, details, strict=True)),
+        logged={key: found[key].logged for key in keys},
         labels=labels,
         asked=settings.count,
         notes=notes_for(loaded.notes, *runs),

@@ -23,6 +23,9 @@ class Pick(NamedTuple):
 
 class Found(NamedTuple):
     trial: int
+    """Its place in what `Dataset.trials` returns, from 1."""
+    logged: str
+    """The number or id that its file gives it, if any."""
     source: TrialSource
     position: int
 
@@ -39,10 +42,11 @@ def find(data: Dataset, model: str, picks: Collection[Pick]) -> dict[Pick, Found
         parts = data.load.parts[model, benchmark]
         sources = {part.source.number: part.source for part in parts}
         own = [pick[1:] for pick in picks if pick.benchmark == benchmark]
-        for task, passed, place, trial, source, position in lookup.nth_of_grade(
+        for task, passed, place, trial, logged, source, position in lookup.nth_of_grade(
             data.load.workspace.database, data.load.rows_of(parts), own, task_spellings(parts)
         ):
-            found[Pick(benchmark, task, passed, place)] = Found(trial, sources[source], position)
+            pick = Pick(benchmark, task, passed, place)
+            found[pick] = Found(trial, logged, sources[source], position)
     return found
 
 

@@ -29,13 +29,15 @@ class TrialKey(NamedTuple):
     trial: int
 
 
-_HEADER = [*TrialKey._fields, "label", "prompt", "transcript", "expected_calls"]
+_HEADER = [*TrialKey._fields, "label", "prompt", "transcript", "expected_calls", "in_results"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class ToLabel(Result):
     trials: Mapping[TrialKey, TrialDetail] = field(metadata=NOT_IN_JSON)
     """In random order, and with nothing that the grader said."""
+    logged: Mapping[TrialKey, str] = field(metadata=NOT_IN_JSON)
+    """The number or id that the results give each of them, by which a person can look it up."""
     labels: Mapping[TrialKey, bool] = field(metadata=NOT_IN_JSON)
     """Those that are given already, for any model."""
     asked: int
@@ -51,10 +53,7 @@ class ToLabel(Result):
     def missing(self) -> str | None:
         """Say how many of the trials come with nothing to read."""
         if bare := sum(not (one.steps or one.fields) for one in self.trials.values()):
-            return (
-                f"The input records no output for {bare:,} of them, so look those up by task and"
-                " trial."
-            )
+            return f"The input records no output for {bare:,} of them, so look those up yourself."
         return None
 
     def blocks(self) -> list[Block]:
@@ -72,11 +71,12 @@ class ToLabel(Result):
 
     def records(self) -> list[Record]:
         """The trials to label, and after them the earlier labels."""
-        earlier = {key: TrialDetail() for key in self.labels if key not in self.trials}
-        return [
-            dict(zip(_HEADER, (*key, _WORDS[self.labels.get(key)], *_cells(detail)), strict=True))
-            for key, detail in {**self.trials, **earlier}.items()
-        ]
+        return [self._record(key) for key in {**self.trials, **self.labels}]
+
+    def _record(self, key: TrialKey) -> Record:
+        texts, logged = _cells(self.trials.get(key, TrialDetail())), self.logged.get(key)
+        cells = *key, _WORDS[self.labels.get(key)], *texts, logged and f"trial {logged}"
+        return dict(zip(_HEADER, cells, strict=True))
 
     def to_dict(self) -> dict[str, Any]:
         trials = masked_data([key._asdict() for key in self.trials])

@@ -56,7 +56,8 @@ def nth_of_grade(
 ) -> list[tuple[Any, ...]]:
     """Find rows by task, by whether they passed, and by their place from 0 among such rows.
 
-    Each comes back as those three, its number among the task's trials, its source and its position.
+    Each comes back as those three, its number among the task's trials, its own number or id, its
+    source and its position.
     """
     tasks, passed, places = zip(*wanted, strict=True)
     picks = database.register(
@@ -65,13 +66,13 @@ def nth_of_grade(
     spellings = sql.literals({*tasks, *(typo for typo in usual if usual[typo] in tasks)})
     prefilter = task_filter(database, [counted for counted, _ in selection], spellings) or "false"
     return database.rows(f"""
-        SELECT task, passed, place, number, source, position FROM (
+        SELECT task, passed, place, number, coalesce(trim(trial), ''), source, position FROM (
             SELECT *, grade = {Grade.PASS} AS passed,
                 row_number() OVER (PARTITION BY task ORDER BY source, position, item) AS number,
                 row_number() OVER (PARTITION BY task, grade ORDER BY source, position, item) - 1
                     AS place
             FROM (
-                SELECT {_usual_task(usual)} AS task, grade, source, position, item
+                SELECT {_usual_task(usual)} AS task, grade, trial, source, position, item
                 FROM ({rows_of(selection, prefilter, numbered=True)}) WHERE grade IS NOT NULL
             )
         ) SEMI JOIN {picks} USING (task, passed, place) WHERE grade <> {Grade.ERROR}
@@ -99,8 +100,7 @@ def first_passes(
 
     `usual` maps each id that is a typo for another to that task's id.
     """
-    cases = " ".join(f"WHEN {sql.literal(a)} THEN {sql.literal(b)}" for a, b in usual.items())
-    task = f"CASE task {cases} ELSE task END" if cases else "task"
+    task = _usual_task(usual)
     return dict(
         database.rows(f"""
             SELECT task, count(*) FILTER (grade = {Grade.PASS}) FROM (

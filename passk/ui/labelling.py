@@ -113,10 +113,12 @@ def uploader(view: View) -> None:
 
 def _trial(key: TrialKey, sheet: ToLabel) -> None:
     detail, name = sheet.trials[key], f"label-{list(sheet.trials).index(key)}"
-    title = f"Task {cut(key.task_id, 200)}, trial {key.trial}"
+    title = f"Task {cut(key.task_id, 200)} #{key.trial}"
     left, right = st.columns([2, 3])
     with left.container(height=transcript_panel.PANE_HEIGHT, key=f"{name}-task"):
         st.markdown(f"**{markdown(title)}**")
+        if logged := sheet.logged[key]:
+            show.aside(f"Trial {cut(logged, 80)} in the results")
         transcript_panel.task(detail, key=name)
     with right.container(height=transcript_panel.PANE_HEIGHT, key=f"{name}-work", gap="xsmall"):
         transcript_panel.conversation(detail, key=name)
@@ -152,6 +154,9 @@ def _round(view: View) -> _Round:
 
 def _apply(sheet: ToLabel) -> None:
     """Read the very file that is downloaded, so that the memo's command and hashes hold."""
+    if not sheet.labels:
+        session.change(options=session.source().options.updated(labels=None), labels=None)
+        return
     with _reported():
         session.use_labels(Uploads.of([(_FILE, io.BytesIO(sheet.to_csv().encode("utf-8-sig")))]))
 

@@ -192,7 +192,7 @@ def conversation(detail: TrialDetail, *, key: str) -> None:
 
     steps = [*detail.steps, *(Step(*field) for field in detail.fields)]
     if not steps:
-        show.aside("The input records no output for this trial. Look it up by task and trial.")
+        show.aside("The input records no output for this trial.")
     _paged(list(enumerate(steps)), draw, key, _STEPS_AT_ONCE)
 
 

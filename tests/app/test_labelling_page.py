@@ -21,6 +21,10 @@ def test_only_applied_answers_count_and_one_taken_back_goes(start, tmp_path):
     assert in_force(press(app, "Apply 2 labels")) == [False, True]
     press(press(app, "Back"), "Skip")
     assert in_force(press(app, "Apply 1 label")) == [True]
+    press(press(app, "Back"), "Back")
+    assert in_force(press(app, "Apply 1 label")) == []
+    assert not app.error
+    assert in_force(press(press(app, "Fail"), "Apply 1 label")) == [False]
     assert in_force(press(app, "Remove labels.csv")) == []
 
 
