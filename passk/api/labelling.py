@@ -12,7 +12,6 @@ from passk.ingest.history.saved_files import SavedSource
 from passk.model.errors import PasskError
 from passk.model.run import Run
 from passk.model.settings import Settings
-from passk.model.trial import TrialDetail
 from passk.results.selection import model_names, notes_for, one_model, runs_of
 from passk.results.to_label import ToLabel, TrialKey
 from passk.stats.random_trials import draw, fitted

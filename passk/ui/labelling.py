@@ -21,6 +21,8 @@ from passk.ui.uploads import Uploads
 from passk.ui.view import View
 
 _FILE = "labels.csv"
+_APPLY = "Correct every page by your labels so far. A reload loses those not applied."
+_NOT_THE_EXAMPLE = "Labels apply to your own results. Drop them in the sidebar."
 _ROUNDS, _ANSWERS = "label rounds", "label answers"
 _CHOICES = (
     ("Pass", True, "check", "P"),
@@ -76,7 +78,7 @@ def desk(view: View) -> None:
         st.button(
             f"Apply {count(fresh, 'label')}" if fresh else "Apply",
             key="apply labels",
-            help="Correct every page by your labels so far. A reload loses those not applied.",
+            help=_NOT_THE_EXAMPLE if view.simulated else _APPLY,
             on_click=_apply,
             args=(sheet,),
             type="primary",
@@ -106,7 +108,7 @@ def uploader(view: View) -> None:
         " download. It takes the place of the file in use.",
         disabled=view.simulated,
     )
-    if file := view.source.labels:
+    if view.data.options.labels and (file := view.source.labels):
         label = f"Remove {markdown(file.names[0])}"
         st.button(label, icon=":material/close:", type="tertiary", on_click=session.remove_labels)
 

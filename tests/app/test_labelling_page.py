@@ -1,5 +1,6 @@
 """The Labels page: what reaches the other pages, and what never does."""
 
+import passk
 from tests.app.driving import press, visit, words
 
 
@@ -42,3 +43,10 @@ def test_a_bad_file_is_reported_and_the_labels_stay(start, tmp_path):
     assert "notes.csv" in words(app)
     assert "passk-upload" not in words(app)
     assert in_force(app) == [True]
+
+
+def test_the_memo_names_the_applied_file_as_it_is_downloaded(start, tmp_path):
+    app = press(press(visit(start(results(tmp_path)), "labels"), "Pass"), "Apply 1 label")
+    view = app.session_state["view"]
+    memo = passk.report(view.data, settings=view.settings, k=1)
+    assert "--labels labels.csv" in memo.html

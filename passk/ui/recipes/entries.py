@@ -126,4 +126,5 @@ def without_leftovers(data: Dataset) -> ReadOptions:
         files=tuple(e for e in files if not (e.picked and e.match[0] in load.unmatched)),
         rename=tuple(one for one in options.rename if one.old not in load.unmatched),
         benchmark=options.benchmark if there else None,
+        labels=None if "labels" in load.unmatched else options.labels,
     )
