@@ -189,6 +189,7 @@ class Run:
             weight=self.weighting.over(rows)[rows] if self.weighting else None,
             family=None if self._family_numbers is None else self._family_numbers[rows],
             stopping=self.stopping,
+            labels=self._label_table[rows] if self.labels else None,
         )
 
     @cached_property
@@ -199,6 +200,10 @@ class Run:
     @property
     def counts(self) -> Counts:
         return self.sample.counts
+
+    @cached_property
+    def _label_table(self) -> Ints:
+        return np.column_stack([*(self.labels[name] for name in LABELS), self.n - self.graded])
 
     @cached_property
     def _family_numbers(self) -> Ints | None:

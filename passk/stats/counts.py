@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from passk.stats.arrays import Floats, Ints, distinct_rows
+from passk.stats.labels.evidence import Labels
 from passk.stats.stopping import FIXED_N, StoppingRule
 from passk.stats.units import Units
 
@@ -31,6 +32,7 @@ class Counts:
     multiplicity: Ints
     units: Units
     stopping: StoppingRule = FIXED_N
+    labels: Labels | None = None
 
     @classmethod
     def of(
@@ -102,6 +104,6 @@ class Counts:
         return isinstance(other, Counts) and self._key == other._key
 
     @cached_property
-    def _key(self) -> tuple[bytes, StoppingRule]:
+    def _key(self) -> tuple[bytes, StoppingRule, Labels | None]:
         columns = np.concatenate([self.n, self.c, self.multiplicity])
-        return columns.tobytes() + self.units.key(), self.stopping
+        return columns.tobytes() + self.units.key(), self.stopping, self.labels

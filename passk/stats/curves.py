@@ -8,6 +8,7 @@ from passk.stats.counts import ALMOST_ONE, ALMOST_ZERO, Counts, Scope
 from passk.stats.forecast.extrapolation import forecast
 from passk.stats.intervals.dirichlet import Band
 from passk.stats.intervals.measured import measured_bounds
+from passk.stats.labels.correction import Learned, is_estimated
 from passk.stats.metrics import PASS_HAT_K, Metric
 from passk.stats.per_task import is_measured, measured_to, task_estimates
 
@@ -37,7 +38,10 @@ def curve(
         value = np.maximum(value, np.where(can_meet, ALMOST_ZERO, 0))
         can_miss = k - needed < (counts.n - counts.c)[used].max()
         value = np.minimum(value, np.where(can_miss, ALMOST_ONE, 1))
-    return Band(value, np.fmin(low, value), np.fmax(high, value))
+    low, high = np.fmin(low, value), np.fmax(high, value)
+    if isinstance(metric, Learned):
+        value = np.where(is_estimated(counts, k, metric), value, np.nan)
+    return Band(value, low, high)
 
 
 def measured_at(counts: Counts, ks: Ints, metric: Metric) -> Bools:
@@ -77,6 +81,7 @@ def _bounded(counts: Counts, ks: Ints, metric: Metric, scope: Scope) -> Band:
     else:
         low, high = np.where(ks > last, far, low), np.minimum(high, bounds.high[0])
     plug_in = metric.chance((counts.c / counts.n)[:, None], near)
-    filled = plug_in.clip(*task_estimates(counts.n, counts.c, counts.stopping, near, metric))
+    own = task_estimates(counts.n, counts.c, counts.stopping, near, metric)
+    filled = least + counts.mean(plug_in.clip(*own) - own[0])
     enough = (ks <= last) & (most - least <= _MOST_FILLED)
-    return Band(np.where(enough, counts.mean(filled), np.nan), low, high)
+    return Band(np.where(enough, filled, np.nan), low, high)

@@ -23,6 +23,9 @@ _Oriented = TypeVar("_Oriented", bound=_Mirrorable)
 class Metric(ABC):
     """A new metric gives its key, wording, direction and `needed`; the rest follows from those."""
 
+    learns: ClassVar[bool] = False
+    """Whether it is corrected by reference labels, and so only for a whole run."""
+
     @property
     @abstractmethod
     def key(self) -> str:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from passk.stats.arrays import Bools, Floats, Ints, distinct_rows
 from passk.stats.counts import Counts
+from passk.stats.labels.evidence import Labels
 from passk.stats.stopping import FIXED_N, StoppingRule
 from passk.stats.units import Units
 
@@ -26,6 +27,8 @@ class TaskSample:
     family: Ints | None = None
     """Tasks with the same number are not independent; None where all are."""
     stopping: StoppingRule = FIXED_N
+    labels: Ints | None = None
+    """A row for each task, as `Labels.of` takes it; None where the run has no reference label."""
 
     def __len__(self) -> int:
         return len(self.n)
@@ -39,6 +42,7 @@ class TaskSample:
             c=self.c[tasks],
             weight=None if self.weight is None else self.weight[tasks],
             family=None if self.family is None else self.family[tasks],
+            labels=None if self.labels is None else self.labels[tasks],
         )
 
     @cached_property
@@ -46,7 +50,11 @@ class TaskSample:
         """The sample compressed to its distinct rows."""
         rows, row_of_task = distinct_rows(np.column_stack([self.n, self.c]))
         units = Units.of(row_of_task, self.weight, self.family)
-        return Counts(rows[:, 0], rows[:, 1], np.bincount(row_of_task), units, self.stopping)
+        labels = None
+        if self.labels is not None:
+            labels = Labels.of(self.labels, self.n, self.c, self.weight, self.family)
+        n, c = rows.T
+        return Counts(n, c, np.bincount(row_of_task), units, self.stopping, labels)
 
 
 def weighted_alike(samples: Sequence[TaskSample]) -> list[TaskSample]:

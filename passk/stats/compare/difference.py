@@ -12,9 +12,10 @@ from passk.stats.compare.paired_forecast import paired_forecast
 from passk.stats.compare.pairs import Pairs
 from passk.stats.compare.permutation import LEVEL, resplit, sign_flip
 from passk.stats.counts import Scope
-from passk.stats.curves import last_computed, measured_at
+from passk.stats.curves import curve, last_computed, measured_at
 from passk.stats.intervals.dirichlet import TAIL, Band, lower_end
 from passk.stats.intervals.measured import measured_bounds
+from passk.stats.labels.correction import Learned, shift_between
 from passk.stats.metrics import METRICS, Metric
 from passk.stats.per_task import share_reaching
 
@@ -53,6 +54,10 @@ def difference(
     """
     k = np.atleast_1d(np.asarray(ks, np.int64))
     sides = pairs.baseline, pairs.candidate
+    if learned := [metric for metric in metrics if isinstance(metric, Learned)]:
+        graded = difference(pairs, k, tuple(m.graded for m in learned), scope=scope, level=level)
+        tail = level / 2 / (_LOOKS_ALONG_A_CURVE if len(k) > 1 else 1)
+        return {m: _by_labels(graded[m.graded], pairs, k, m, scope, tail) for m in learned}
     tested = k <= min(last_computed(side, metric) for side in sides for metric in metrics)
     table = np.empty((5, len(metrics), len(k)))
     table.T[:] = np.nan, -1, 1, 0, -1  # The fields of a DifferenceBand that says nothing.
@@ -116,6 +121,28 @@ def _tested(
     low, minus_high = np.where(shown, np.maximum(narrow, 0), np.minimum(wide, 0))
     low, high = np.minimum(low, value), np.maximum(-minus_high, value)
     return DifferenceBand(value, low, high, sign, np.minimum(wide[0], low))
+
+
+def _by_labels(
+    graded: DifferenceBand, pairs: Pairs, ks: Ints, metric: Learned, scope: Scope, tail: float
+) -> DifferenceBand:
+    """Correct a graded difference. Past the trials run, only each side's own range bounds it."""
+    sides = pairs.baseline, pairs.candidate
+    near = (ks <= min(last_computed(side, metric) for side in sides)) & ~np.isnan(graded.value)
+    before, after = (curve(side, ks, metric, scope=scope) for side in sides)
+    value, high = np.full(len(ks), np.nan), after.high - before.low
+    low, worst = after.low - before.high, after.low - before.high
+    if near.any():
+        own, moved = (
+            DifferenceBand(*np.array(graded)[:, near]),
+            shift_between(*sides, ks[near], metric),
+        )
+        low[near], high[near] = moved.ends(own.value, own.low, own.high, tail)
+        worst[near] = moved.ends(own.value, own.worst, own.high, tail)[0]
+        known = ~np.isnan(before.value + after.value)[near]
+        value[near] = np.where(known, own.value + moved.by, np.nan)
+    sign = (low > 1e-12) * 1.0 - (high < -1e-12)
+    return DifferenceBand(*np.clip([value, low, high, sign, worst], -1, 1))
 
 
 def _nearest_zero(pairs: Pairs, least: Floats, most: Floats) -> Floats:

@@ -8,6 +8,7 @@ from passk.stats.arrays import Floats, Ints
 from passk.stats.counts import Counts, Scope
 from passk.stats.intervals.dirichlet import TAIL, lower_end
 from passk.stats.intervals.suite import suite_ends
+from passk.stats.labels.correction import Learned, shift
 from passk.stats.metrics import Metric
 from passk.stats.per_task import task_estimates
 
@@ -30,6 +31,11 @@ def measured_bounds(
     counts: Counts, ks: Ints, metric: Metric, scope: Scope, *, tail: float = TAIL
 ) -> Bounds:
     """The metric at each k, with every unknown outcome taken at its worst and then at its best."""
+    if isinstance(metric, Learned):
+        least, most, low, high = measured_bounds(counts, ks, metric.graded, scope, tail=tail)
+        moved = shift(counts, ks, metric)
+        low, high = moved.ends(least, low, high, tail)[0], moved.ends(most, low, high, tail)[1]
+        return Bounds(least + moved.by, most + moved.by, low, high)
     if scope == "population" or not metric.streak:
         return _bounds(counts, ks, metric, scope, tail)
     # A suite's margins can shrink as k grows. Each end is held to its values at a fixed ladder of

@@ -1,0 +1,1 @@
+"""What reference labels say about a grader, and the metrics corrected by them."""
