@@ -40,7 +40,8 @@ def beta_fit(result: Spread) -> None:
     as_graded = view.settings.without("at_least", "false_pass", "false_fail")
     (measured,) = passk.summary(view.selected, settings=as_graded, k=ks, all_snapshots=True).runs
     show.say(fit, result.beta)
-    chart = run_curves(replace(measured, k=view.k), beta_curve(view.run, ks))
+    curve = tuple(point.graded or point for point in measured.curve)
+    chart = run_curves(replace(measured, k=view.k, curve=curve), beta_curve(view.run, ks))
     show.chart(chart, fit, name="beta-fit", caption=scope_line(view.scope))
 
 

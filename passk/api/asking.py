@@ -1,7 +1,7 @@
 """Turns a public function's keywords into the one `Settings` value that its body receives."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import wraps
 from typing import Any, TypeVar
@@ -12,7 +12,9 @@ from passk.model.config import configured
 from passk.model.declared import declarations
 from passk.model.options import ReadOptions
 from passk.model.questions import TAKES, asked
+from passk.model.run import Run
 from passk.model.settings import Settings
+from passk.results.labelled import with_labels
 
 R = TypeVar("R")
 
@@ -49,10 +51,13 @@ def _in_force(*given: object) -> Settings:
     return replace(Settings(**vars(loaded)), benchmark=None)
 
 
-def analysis_of(settings: Settings) -> Analysis:
-    return Analysis(
+def analysis_of(settings: Settings, runs: Sequence[Run] = (), *sources: Dataset) -> Analysis:
+    """Given the runs that are judged together, and their data, it also uses their labels."""
+    typed = Analysis(
         scope=settings.scope,
         at_least=settings.at_least,
         false_pass=settings.false_pass,
         false_fail=settings.false_fail,
     )
+    loads = dict.fromkeys(data.load for data in sources if settings.pool_labels)
+    return with_labels(typed, runs, [run for load in loads for run in load.runs])

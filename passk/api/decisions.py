@@ -46,7 +46,8 @@ def compare(data: "Data | None", settings: Settings) -> Comparison:
         >>> result.headline.pass_hat_k.verdict
         'better'
     """
-    analysis, found = analysis_of(settings), sides(data, settings)
+    found = sides(data, settings)
+    analysis = found.analysis(settings)
     pairing, ks = pair(found.baseline, found.candidate), list(settings.k) or None
     at = settings.at or (max(ks) if ks else max(pairing.pairs.min_n, analysis.at_least or 1))
     leading = analysis.metric(settings.metric, at)
@@ -58,7 +59,7 @@ def compare(data: "Data | None", settings: Settings) -> Comparison:
 def shared_curves(found: Sides, settings: Settings, ks: Sequence[int]) -> list[tuple[Point, ...]]:
     """Each side's own curve on the shared tasks, as in `compare`, without testing every k."""
     samples = pair(found.baseline, found.candidate).samples
-    return [points_at(sample, ks, analysis_of(settings)) for sample in samples]
+    return [points_at(sample, ks, found.analysis(settings)) for sample in samples]
 
 
 @question
@@ -103,8 +104,10 @@ def rank(data: Data, settings: Settings) -> Ranking:
         >>> passk.rank("data/example.csv", k=8).entries[0].model
         'polarised (simulated)'
     """
-    k, analysis, loaded = settings.needed_k(), analysis_of(settings), dataset_for(data, settings)
-    lineup, ranked_by = line_up(loaded.runs), analysis.metric(settings.metric, k)
+    k, loaded = settings.needed_k(), dataset_for(data, settings)
+    lineup = line_up(loaded.runs)
+    analysis = analysis_of(settings, lineup.runs, loaded)
+    ranked_by = analysis.metric(settings.metric, k)
     result = ranking.rank(lineup, k, metric=ranked_by, analysis=analysis)
     column = next(iter(result.slice_columns), None) if settings.by is None else settings.by
     by_slice = slice_leaders(lineup, column, k, ranked_by, analysis.scope) if column else None
@@ -129,10 +132,12 @@ def cost(data: Data, settings: Settings) -> CostFrontier:
         >>> round(result.options[0].spend, 2)
         0.5
     """
-    analysis, loaded = analysis_of(settings), dataset_for(data, settings)
+    loaded = dataset_for(data, settings)
     require_priced_models(loaded.runs, settings)
+    lineup = line_up(loaded.runs)
+    analysis = analysis_of(settings, lineup.runs, loaded)
     result = cost_frontier(
-        line_up(loaded.runs),
+        lineup,
         settings.one_k,
         prices=dict(settings.prices),
         checker_false_pass=settings.checker_false_pass,

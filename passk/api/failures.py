@@ -6,6 +6,7 @@ from passk.api.asking import analysis_of, question
 from passk.api.behaviours import READ_AT_ONCE, behaviours, unread_bytes
 from passk.api.reading import Data, dataset_for
 from passk.api.sides import sides
+from passk.api.summarizing import notes_of
 from passk.api.suspects import suspect_tasks
 from passk.ingest import Dataset
 from passk.ingest.parsing import Progress
@@ -78,7 +79,7 @@ def listed_tasks(data: Data, settings: Settings) -> TaskList:
         cause=settings.cause,
         limit=settings.limit,
     )
-    return replace(result, notes=notes_for(loaded.notes, run))
+    return replace(result, notes=notes_of(loaded, analysis_of(settings), run))
 
 
 @question
@@ -99,7 +100,7 @@ def causes(data: Data, settings: Settings) -> Causes:
     """
     loaded, run = _one_run(data, settings)
     result = rank_causes(run, settings.one_k or default_k(run), analysis_of(settings))
-    return replace(result, notes=notes_for(loaded.notes, run))
+    return replace(result, notes=notes_of(loaded, analysis_of(settings), run))
 
 
 @question
@@ -140,8 +141,9 @@ def slices(data: Data, settings: Settings) -> Slices:
     if not settings.by:
         raise PasskError("Name the column to slice by.")
     loaded, run = _one_run(data, settings)
-    result = slice_by(run, settings.by, settings.needed_k(), analysis=analysis_of(settings))
-    return replace(result, notes=notes_for(loaded.notes, run))
+    analysis = analysis_of(settings, [run], loaded)
+    result = slice_by(run, settings.by, settings.needed_k(), analysis=analysis)
+    return replace(result, notes=notes_of(loaded, analysis, run))
 
 
 def _one_run(data: Data, settings: Settings) -> tuple[Dataset, Run]:

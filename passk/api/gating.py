@@ -37,15 +37,14 @@ def gate(data: "Data | None", settings: Settings) -> Gate:
         >>> assert passk.gate("data/example.csv", model="polarised (simulated)", k=4, floor=0.2)
     """
     settings = _whole_question(settings, has_data=data is not None)
-    k, analysis, past = settings.needed_k(), analysis_of(settings), None
-    judged = analysis.metric(settings.metric, k)
+    k, past = settings.needed_k(), None
     plan = Plan(shared_only=settings.shared_only, trials=settings.planned_trials)
     if has_sides(settings) or data is None:
         found = sides(data, settings)
-        runs, notes = [found.baseline, found.candidate], found.notes
+        runs, notes, sources = [found.baseline, found.candidate], found.notes, found.datasets
     else:
         loaded = dataset_for(data, settings)
-        runs = [one_model(loaded.runs, settings.model)]
+        runs, sources = [one_model(loaded.runs, settings.model)], (loaded,)
         notes = notes_for(loaded.notes, *runs)
         if settings.history is not None:
             past = history_baseline(
@@ -58,6 +57,8 @@ def gate(data: "Data | None", settings: Settings) -> Gate:
             )
             runs, notes = [past.run, *runs], (*notes, *past.notes)
             plan = replace(plan, nightly=past.nightly, usual_errors=past.usual_errors)
+    analysis = analysis_of(settings, runs, *sources)
+    judged = analysis.metric(settings.metric, k)
     rules = GateRules(
         plan=plan,
         looks=settings.looks,

@@ -7,16 +7,17 @@ from typing import TypeVar
 
 from passk.api.asking import analysis_of, question
 from passk.api.reading import Data, dataset, dataset_for
+from passk.api.summarizing import notes_of
 from passk.model.errors import PasskError
 from passk.model.questions import GOALS
 from passk.model.run import Run
 from passk.model.settings import ATTEMPTS, Settings
-from passk.results.conditions import grader_notes
+from passk.results.conditions import misfit
 from passk.results.planning import plan as plans
 from passk.results.planning.assumptions import assumptions
 from passk.results.planning.plan import Plan
 from passk.results.planning.schedule import finished_tasks
-from passk.results.selection import notes_for, one_model
+from passk.results.selection import one_model
 from passk.stats.plan.pilot import can_plan
 from passk.stats.stopping import StoppingRule
 
@@ -45,8 +46,8 @@ def plan(data: "Data | None", settings: Settings) -> Plan:
     k, analysis = settings.needed_k(), analysis_of(settings)
     loaded = None if data is None else dataset_for(data, settings)
     run = one_model(loaded.runs, settings.model) if loaded else None
-    if run and (misfits := grader_notes(run, analysis)):
-        raise PasskError(misfits[0].message)
+    if run and (problem := misfit(run, analysis)):
+        raise PasskError(problem)
     given = assumptions(
         run,
         k,
@@ -65,7 +66,7 @@ def plan(data: "Data | None", settings: Settings) -> Plan:
         stop_early=settings.stop_early,
         **{goal: getattr(settings, goal) for goal in GOALS},
     )
-    return replace(result, notes=notes_for(loaded.notes, run) if loaded and run else ())
+    return replace(result, notes=notes_of(loaded, analysis, run) if loaded and run else ())
 
 
 def next_tasks(

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING
 
 from passk.api.asking import analysis_of, question
 from passk.api.reading import Data, dataset, dataset_for
-from passk.api.summarizing import as_now, notes_of, placed
+from passk.api.summarizing import all_notes, as_now, each_run, notes_of
+from passk.model.analysis import Analysis
 from passk.model.declared import hint
 from passk.model.errors import PasskError
+from passk.model.run import Run
 from passk.model.settings import ATTEMPTS, Settings
 from passk.results.count_table import count_records
 from passk.results.history.latest import ODD_LATEST
@@ -16,7 +18,7 @@ from passk.results.reliability import safety as safety_case
 from passk.results.reliability.calculator import Calculation
 from passk.results.reliability.safety import Safety
 from passk.results.reliability.unevenness import Spread, spread
-from passk.results.reliability.user_risk import Mix, Users, user_risk
+from passk.results.reliability.user_risk import Mix, UserRisk, Users, user_risk
 from passk.results.selection import notes_for, one_model
 
 if TYPE_CHECKING:
@@ -60,20 +62,21 @@ def users(data: Data, settings: Settings) -> Users:
     mix: Mix | None = settings.mix[0] if settings.mix else None
     if settings.mix[1:]:
         mix = settings.mix[0], settings.mix[1]
-    analysis, now = analysis_of(settings), as_now(data, settings)
-    loaded, runs, risks = now.data, now.data.runs, []
-    for run in runs:
-        risk = user_risk(
+    now = as_now(data, settings)
+
+    def risk(run: Run, analysis: Analysis) -> UserRisk:
+        return user_risk(
             run,
             repeats,
             target=settings.target,
             mix=mix,
             users=settings.users,
             analysis=analysis,
-            odd_latest=any(note.code == ODD_LATEST for note in notes_for(loaded.notes, run)),
+            odd_latest=any(note.code == ODD_LATEST for note in notes_for(now.data.notes, run)),
         )
-        risks.append(placed(risk, run, now, analysis))
-    return Users(scope=analysis.scope, runs=tuple(risks), notes=notes_of(loaded, analysis, *runs))
+
+    risks = each_run(now, settings, risk)
+    return Users(scope=settings.scope, runs=risks, notes=all_notes(now.data, risks))
 
 
 @question
@@ -91,13 +94,14 @@ def safety(data: "Data | None", settings: Settings, *, failure: float | None = N
         >>> round(passk.safety(volume=1000, failure=0.001).failure.value, 2)
         0.63
     """
-    analysis, volume, target = analysis_of(settings), settings.volume, settings.target
+    volume, target = settings.volume, settings.target
     if data is None and failure is not None and 0 <= failure <= 1:
-        return safety_case.safety(failure, volume, target=target, analysis=analysis)
+        return safety_case.safety(failure, volume, target=target, analysis=analysis_of(settings))
     if data is None or failure is not None:
         raise PasskError("Give either results, or an assumed failure chance from 0 to 1.")
     loaded = dataset_for(data, settings)
     run = one_model(loaded.runs, settings.model)
+    analysis = analysis_of(settings, [run], loaded)
     result = safety_case.safety(run, volume, target=target, analysis=analysis)
     return replace(result, notes=notes_of(loaded, analysis, run))
 

@@ -86,7 +86,7 @@ def report(data: "Data | None", settings: Settings) -> Memo:
         chosen = {} if ranked else {"model": run}
         spans = "; ".join(str(span) for one, span in now.spans.items() if one.model == run.model)
         evidence = replace(evidence, cost=_cost(loaded, brief, ranked=ranked))
-    notes = (*grader_notes(run, analysis), *notes)
+    notes = (*grader_notes(run, evidence.summary.analysis), *notes)
     advised = recommendation(evidence, brief)
     return Memo(
         title=f"Reliability of {run.label}" + (spans and f" ({spans})"),

@@ -3,9 +3,11 @@
 import os
 from dataclasses import dataclass, replace
 
+from passk.api.asking import analysis_of
 from passk.api.history import around_change
 from passk.api.reading import Data, dataset, dataset_for, on_benchmark
 from passk.ingest import Dataset
+from passk.model.analysis import Analysis
 from passk.model.declared import hint
 from passk.model.errors import InputError, PasskError
 from passk.model.notes import Note
@@ -21,6 +23,9 @@ class Sides:
     candidate: Run
     notes: tuple[Note, ...]
     datasets: tuple[Dataset, ...]
+
+    def analysis(self, settings: Settings) -> Analysis:
+        return analysis_of(settings, [self.baseline, self.candidate], *self.datasets)
 
 
 def has_sides(settings: Settings) -> bool:

@@ -1,5 +1,6 @@
 """Both curves of each run, as it stands now."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,6 +15,7 @@ from passk.model.run import Run
 from passk.model.settings import Settings
 from passk.results.conditions import grader_notes
 from passk.results.reliability.summary import RunSummary, Summary, summarize
+from passk.results.result import Result
 from passk.results.selection import notes_for, runs_of
 
 if TYPE_CHECKING:
@@ -39,12 +41,9 @@ def summary(data: Data, settings: Settings) -> Summary:
         >>> point.pass_hat_k.value < point.pass_at_k.value
         True
     """
-    analysis, ks, now = analysis_of(settings), list(settings.k) or None, as_now(data, settings)
-    loaded, runs = now.data, now.data.runs
-    results = (placed(summarize(run, ks, analysis=analysis), run, now, analysis) for run in runs)
-    return Summary(
-        scope=analysis.scope, runs=tuple(results), notes=notes_of(loaded, analysis, *runs)
-    )
+    ks, now = list(settings.k) or None, as_now(data, settings)
+    results = each_run(now, settings, lambda run, own: summarize(run, ks, analysis=own))
+    return Summary(scope=settings.scope, runs=results, notes=all_notes(now.data, results))
 
 
 def as_now(data: Data, settings: Settings) -> Present:
@@ -53,11 +52,24 @@ def as_now(data: Data, settings: Settings) -> Present:
     return Present(chosen) if settings.all_snapshots else present(chosen)
 
 
-def placed(result: _OfRun, run: Run, now: Present, analysis: Analysis) -> _OfRun:
-    """The result with its run's notes, and with its dates if that is a latest stretch."""
-    span = now.spans.get(run)
-    label = f"{run.label} ({span})" if span else run.label
-    return replace(result, label=label, stretch=span, notes=notes_of(now.data, analysis, run))
+def each_run(
+    now: Present, settings: Settings, ask: Callable[[Run, Analysis], _OfRun]
+) -> tuple[_OfRun, ...]:
+    """Ask about each run. A result has its run's notes, and its dates if it is a latest stretch."""
+    results = []
+    for run in now.data.runs:
+        analysis, span = analysis_of(settings, [run], now.data), now.spans.get(run)
+        label, notes = (
+            f"{run.label} ({span})" if span else run.label,
+            notes_of(now.data, analysis, run),
+        )
+        results.append(replace(ask(run, analysis), label=label, stretch=span, notes=notes))
+    return tuple(results)
+
+
+def all_notes(loaded: Dataset, results: Sequence[Result]) -> tuple[Note, ...]:
+    of_load = notes_for(loaded.notes, *loaded.runs)
+    return (*(note for one in results for note in one.notes if note not in of_load), *of_load)
 
 
 def notes_of(loaded: Dataset, analysis: Analysis, *runs: Run) -> tuple[Note, ...]:

@@ -8,6 +8,8 @@ from passk.model.errors import PasskError
 from passk.model.keywords import MetricKey
 from passk.stats.counts import Scope
 from passk.stats.grader import Corrected
+from passk.stats.labels.correction import Learned
+from passk.stats.labels.evidence import Labels
 from passk.stats.metrics import METRICS, PASS_HAT_K, AtLeast, Metric
 from passk.stats.sample import TaskSample
 
@@ -23,6 +25,10 @@ class Analysis:
     """How often the grader passes a trial that really failed."""
     false_fail: float = 0
     """How often the grader fails a trial that really passed."""
+    learns: bool = False
+    """Whether reference labels give the grader's errors instead."""
+    pooled: Labels | None = None
+    """The labels that serve every run; None where each run has its own."""
 
     def __post_init__(self) -> None:
         if self.false_pass + self.false_fail >= 1:
@@ -33,12 +39,12 @@ class Analysis:
     @property
     def corrects(self) -> bool:
         """Whether the metrics are corrected for the grader's errors."""
-        return bool(self.false_pass or self.false_fail)
+        return bool(self.false_pass or self.false_fail or self.learns)
 
     @property
     def as_graded(self) -> "Analysis":
         """The same analysis, taking the grader to be right."""
-        return replace(self, false_pass=0, false_fail=0)
+        return replace(self, false_pass=0, false_fail=0, learns=False, pooled=None)
 
     @property
     def metrics(self) -> tuple[Metric, ...]:
@@ -48,6 +54,8 @@ class Analysis:
 
     def corrected(self, metric: Metric) -> Metric:
         """The metric with this analysis's correction for the grader, if it has one."""
+        if self.learns:
+            return Learned(metric, self.pooled)
         return Corrected(metric, self.false_pass, self.false_fail) if self.corrects else metric
 
     def metric(self, key: MetricKey | None, k: int) -> Metric:

@@ -6,7 +6,7 @@ from typing import Any
 
 from passk.model.settings import ASKING, Settings
 
-_GRADER = ("scope", "false_pass", "false_fail")
+_GRADER = ("scope", "false_pass", "false_fail", "pool_labels")
 _SHARED = (*_GRADER, "at_least")
 _SIDES = ("model", "baseline", "candidate", "change")
 _RULES = (

@@ -132,6 +132,10 @@ class Settings(ReadOptions):
         0,
         label="Grader fails good work, %",
     )
+    pool_labels: bool = _switch(
+        "Take the grader to err alike everywhere, so that all labels serve every model and slice.",
+        "Labels serve every model",
+    )
 
     model: str | None = option("Keep one model.", "NAME", declared.name)
     baseline: Any = option("A model's name, or a file or folder with one model.", "SIDE", _side)

@@ -6,9 +6,14 @@ from dataclasses import replace
 from passk.model.analysis import Analysis
 from passk.model.notes import Note
 from passk.model.run import Run
+from passk.results.labelled import grader_rates
 from passk.stats.arrays import Ints
 from passk.stats.grader_fit import rates_fit
 from passk.text.words import count, exact_percent, listed
+
+CORRECTED = (
+    "The figures are corrected by reference labels, and the ranges allow for how few they are."
+)
 
 
 def effective_tasks(run: Run) -> float:
@@ -43,7 +48,9 @@ def conditions(run: Run, analysis: Analysis) -> list[str]:
             f"The {tasks} come in {families:,} {'family' if families == 1 else 'families'},"
             " and the ranges treat each family as one draw."
         )
-    if analysis.corrects:
+    if rates := grader_rates(run.counts, analysis):
+        said += [CORRECTED, rates.sentence(" of all runs" if analysis.pooled else "")]
+    elif analysis.corrects:
         errors = " and ".join(
             grader_errors(analysis.false_pass or None, analysis.false_fail or None)
         )
@@ -62,15 +69,31 @@ def slice_remark(run: Run, slices: Mapping[str, Ints]) -> str | None:
 
 
 def grader_notes(run: Run, analysis: Analysis) -> tuple[Note, ...]:
-    """A note if the run contradicts the grader's error rates. No verdict may then rest on them."""
+    """A note if the correction for the grader cannot be trusted, or if labels go unused."""
+    if message := misfit(run, analysis):
+        return (Note("grader_rates", message, headline=True, models=(run.model,)),)
+    if run.labels and not analysis.learns:
+        message = f"These figures for {run.label} are as graded. Its labels do not enter them."
+        return (Note("as_graded", message, headline=True, models=(run.model,)),)
+    return ()
+
+
+def misfit(run: Run, analysis: Analysis) -> str | None:
+    """Say so if the run contradicts the grader's error rates. No verdict may then rest on them."""
+    if rates := grader_rates(run.counts, analysis):
+        if 2 * rates.overturned <= rates.labels or rates.false_pass.low + rates.false_fail.low < 1:
+            return None
+        return (
+            f"{rates.overturned:,} of {rates.labels:,} labels overturn the grade of {run.label},"
+            " which is worse than chance. Check that pass and fail are not swapped."
+        )
     if not analysis.corrects or rates_fit(run.counts, analysis.false_pass, analysis.false_fail):
-        return ()
+        return None
     errors = " and ".join(grader_errors(analysis.false_pass or None, analysis.false_fail or None))
-    message = (
+    return (
         f"The grader's error rates cannot fit {run.label}: its results are steadier than a grader"
         f" that {errors} could give, so do not trust the corrected figures."
     )
-    return (Note("grader_rates", message, headline=True, models=(run.model,)),)
 
 
 def grader_errors(false_pass: float | None, false_fail: float | None) -> list[str]:

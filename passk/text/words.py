@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 BASIS: "dict[Basis, str]" = {"measured": "measured", "model": "model-based"}
 SCOPE: "dict[Scope, str]" = {"population": "tasks like these", "suite": "these exact tasks"}
 ASSUMPTIONS = (
-    "The numbers assume that trials are independent. Unless families, weights or grader error "
+    "The numbers assume that trials are independent. Unless families, weights, labels or error "
     "rates are given, they also assume that tasks are independent, that they are like the real "
     "traffic, and that the grader is right."
 )

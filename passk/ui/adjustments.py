@@ -119,6 +119,7 @@ def grading(settings: Settings) -> None:
     controls.draw("at_least", settings, placeholder="All, or any one", width="stretch")
     controls.draw("false_pass", settings, width="stretch")
     controls.draw("false_fail", settings, width="stretch")
+    controls.draw("pool_labels", settings)
 
 
 def in_words(settings: Settings) -> Iterator[str]:
@@ -134,6 +135,8 @@ def in_words(settings: Settings) -> Iterator[str]:
         )
     if settings.family_column not in (None, "none"):
         yield f"families by {settings.family_column}"
+    if settings.pool_labels:
+        yield "labels pooled"
     if settings.false_pass or settings.false_fail:
         rates = map(exact_percent, (settings.false_pass, settings.false_fail))
         yield "corrected for {} false passes, {} false fails".format(*rates)

@@ -71,6 +71,8 @@ def _ranking_table(result: Ranking, full: Ranking) -> None:
             metric.symbol(k): entry.point[metric].value,
             "95% range": entry.point[metric].span(exact=True) + flag(entry.point[metric].basis),
             "As graded": entry.point.graded[metric].value if entry.point.graded else None,
+            "False passes": entry.grader and entry.grader.false_pass.text(),
+            "False failures": entry.grader and entry.grader.false_fail.text(),
             f"Rank by pass^{k}": entry.rank_pass_hat_k,
             f"Rank by pass@{k}": entry.rank_pass_at_k,
             "Cost per trial": entry.cost_per_trial,

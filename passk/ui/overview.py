@@ -7,7 +7,7 @@ from passk.api.selecting import with_runs
 from passk.model.errors import PasskError
 from passk.render.charts import summary_charts
 from passk.results.estimate import Estimate, Point
-from passk.results.reliability.summary import RunSummary
+from passk.results.reliability.summary import NOT_CORRECTED, RunSummary
 from passk.stats.metrics import PASS_AT_K, PASS_HAT_K
 from passk.text.blocks import Record, to_csv
 from passk.text.words import count, times
@@ -146,6 +146,12 @@ def _row(label: str, result: RunSummary, view: View) -> Record:
     }
     if enough := point.by_metric.get("at_least"):
         row[f"At least {view.settings.at_least}"] = _value(enough)
+    if (
+        view.settings.false_pass
+        or view.settings.false_fail
+        or any(r.labels for r in view.data.runs)
+    ):
+        row["As graded"] = point.graded[PASS_HAT_K].short() if point.graded else NOT_CORRECTED
     basis = "model-based" if point.model_based else "measured"
     row |= {"Basis": basis, "Tasks": result.tasks, "Trials": result.trials}
     if len({run.benchmark for run in view.data.runs}) > 1:

@@ -29,6 +29,7 @@ from passk.results.decisions.recommendation import (
 )
 from passk.results.decisions.task_changes import broken_blocks, broken_sentence
 from passk.results.failures.cause_changes import CauseChanges
+from passk.results.labelled import advice
 from passk.text.blocks import Block
 from passk.text.masking import cut, masked
 from passk.text.words import count, exact_percent, joined, scope_line, tag
@@ -130,6 +131,7 @@ def _finding(evidence: Evidence, brief: Brief) -> Section:
         f"As graded, {metric.symbol(point.k)} is {point.graded[metric].text()}."
         if point.graded
         else None,
+        joined(summary.grader.sentence(), advice(summary.helps_most)) if summary.grader else None,
         _on_shared_tasks(evidence, brief),
         risk.answer if risk else None,
         comparison.sentence(metric) if comparison else None,
@@ -182,7 +184,7 @@ def _what_would_change(evidence: Evidence, brief: Brief, advised: Recommendation
         *advised.changes,
         _PICKED if evidence.ranking and advised.changes else None,
         reduce(GraderTolerance.with_other, tolerances).sentence if tolerances else None,
-        fix.answer if fix and advised.action != "Ship" else None,
+        fix.answer if fix and advised.action != "Ship" and not evidence.summary.grader else None,
     )
 
 
@@ -218,6 +220,7 @@ def _comparison(result: Comparison, causes: CauseChanges | None) -> Section:
 def _failures(evidence: Evidence) -> Section:
     tasks = evidence.tasks
     causes, found = tasks.ranking, tasks.findings
+    heading = "Why it fails" + ", as graded" * evidence.summary.analysis.learns
     if found and found.behaviours:
         calls = (
             f"{name}, as in {cut(masked(f'{call.name}({call.arguments})'), _LONGEST_CALL)}"
@@ -227,11 +230,11 @@ def _failures(evidence: Evidence) -> Section:
         top = _said(tasks.answer, found.table(TOP, examples=False), *calls)
         recorded = causes.table(most=TOP) if causes.top else None
         details = _said(found.coverage, found.within_tasks, recorded, causes.beside_error)
-        return Section("Why it fails", top, details=details)
+        return Section(heading, top, details=details)
     if not causes.top:
-        return Section("Why it fails", [tasks.answer, causes.headline])
+        return Section(heading, [tasks.answer, causes.headline])
     return Section(
-        "Why it fails",
+        heading,
         [tasks.answer, causes.table(most=TOP), causes.caveat],
         details=_said(causes.beside_error),
     )

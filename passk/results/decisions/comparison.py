@@ -244,7 +244,7 @@ def compare(
 
     if analysis.corrects:
         graded = difference_at(pairing, k, counterpart(metric, analysis.as_graded), scope)
-        if not undecided and found.basis == "measured":
+        if not undecided and found.basis == "measured" and not analysis.learns:
             tolerance = grader_tolerance(holds, analysis)
     return Comparison(
         baseline=pairing.labels[0],

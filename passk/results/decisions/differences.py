@@ -9,6 +9,7 @@ import numpy as np
 from passk.model.analysis import Analysis, require_supported
 from passk.results.decisions.pairing import Pairing
 from passk.results.estimate import Point, known, points_at
+from passk.results.labelled import advice, helps_most
 from passk.results.result import PerMetric
 from passk.stats.compare.difference import DifferenceBand, difference, measured_on_both
 from passk.stats.compare.pairs import Pairs
@@ -164,6 +165,9 @@ def what_separates(
         return "Run the cached or stray trials again."
     if found.outage:
         return "Run the errored trials again."
+    more = advice(helps_most([pairs.baseline, pairs.candidate], k, metric, scope))
+    if more and found.basis == "measured":
+        return more
     if found.basis == "model" or found.value is None:
         return f"Run at least {k:,} trials of every task on both sides to measure it."
     if scope == "suite" and not (pairs.baseline.stopping or pairs.candidate.stopping):

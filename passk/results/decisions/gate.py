@@ -222,8 +222,10 @@ def meets_target(
 
 def tolerance_of(criterion: Criterion) -> GraderTolerance | None:
     """How much grader error would overturn the criterion's verdict, where that can be told."""
-    verdict, stopped = criterion.verdict, any(run.stopping for run in criterion.runs)
-    if verdict == "inconclusive" or criterion.estimate.basis == "model" or stopped:
+    verdict = criterion.verdict
+    if verdict == "inconclusive" or criterion.estimate.basis == "model":
+        return None
+    if criterion.analysis.learns or any(run.stopping for run in criterion.runs):
         return None
     return grader_tolerance(
         lambda assumed: criterion.assuming(assumed).verdict == verdict, criterion.analysis

@@ -9,7 +9,8 @@ import numpy as np
 from passk.model.analysis import Analysis
 from passk.model.errors import PasskError
 from passk.model.run import Run
-from passk.results.conditions import conditions
+from passk.results.conditions import CORRECTED, conditions
+from passk.results.labelled import grader_rates
 from passk.results.selection import shared_rows, weighted_together
 from passk.stats.arrays import Ints
 from passk.stats.compare.pairs import Pairs
@@ -93,8 +94,13 @@ def pair(baseline: Run, candidate: Run) -> Pairing:
 
 def shared_conditions(sides: Iterable[tuple[Run, Ints]], analysis: Analysis) -> tuple[str, ...]:
     """The weights, families and grader error in use on the runs' shared tasks, as sentences."""
-    run, rows = max(sides, key=lambda side: side[0].families is not None)
-    return tuple(conditions(run.subset(np.isin(np.arange(len(run.n)), rows)), analysis))
+    runs = [run.subset(np.isin(np.arange(len(run.n)), rows)) for run, rows in sides]
+    run = max(runs, key=lambda run: run.families is not None)
+    if not analysis.learns or analysis.pooled:
+        return tuple(conditions(run, analysis))
+    found = ((one.model, grader_rates(one.counts, analysis)) for one in runs if len(runs) == 2)
+    each = (rates.sentence(f" of {model}") for model, rates in found if rates)
+    return (*conditions(run, analysis.as_graded), CORRECTED, *each)
 
 
 def _example(run: Run) -> str:

@@ -12,6 +12,7 @@ from passk.results.decisions.differences import difference_at
 from passk.results.decisions.lineup import Lineup, ranks
 from passk.results.decisions.slice_leaders import SliceLeaders, coarse_columns
 from passk.results.estimate import Point, points_at
+from passk.results.labelled import GraderRates, advice, grader_rates, helps_most
 from passk.results.result import NOT_IN_JSON, Result
 from passk.stats.compare.permutation import LEVEL
 from passk.stats.counts import Scope
@@ -31,6 +32,7 @@ class RankedModel:
     rank_pass_at_k: int | None
     point: Point
     cost_per_trial: float | None
+    grader: GraderRates | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,6 +108,8 @@ class Ranking(Result):
             "Model": [entry.model for entry in entries],
             metric.name(self.k): [entry.point[metric].cell() for entry in entries],
             "As graded": [e.point.graded[metric].cell() if e.point.graded else "" for e in entries],
+            "False passes": [e.grader.false_pass.text() if e.grader else "" for e in entries],
+            "False failures": [e.grader.false_fail.text() if e.grader else "" for e in entries],
             f"Rank by pass^{self.k}": [str(entry.rank_pass_hat_k or "") for entry in entries],
             f"Rank by pass@{self.k}": [str(entry.rank_pass_at_k or "") for entry in entries],
             "Cost per trial": [
@@ -125,7 +129,7 @@ class Ranking(Result):
 
     def records(self) -> list[Record]:
         return [
-            {name: value for name, value in vars(entry).items() if name != "point"}
+            {name: value for name, value in vars(entry).items() if name not in ("point", "grader")}
             | dict(entry.point.record())
             for entry in self.entries
         ]
@@ -163,6 +167,7 @@ def rank(
         costs = lineup.logged_costs(i)
         return None if costs is None else float(np.average(costs, weights=lineup.samples[i].weight))
 
+    more = helps_most([sample.counts for sample in lineup.samples], k, metric, analysis.scope)
     return Ranking(
         metric=metric.key,
         k=k,
@@ -173,11 +178,17 @@ def rank(
         split_pools=tuple(run.model for run in lineup.runs if run.disagreeing_sources),
         entries=tuple(
             RankedModel(
-                lineup.runs[i].model, standing(i), by_every[i], by_some[i], points[i], cost(i)
+                lineup.runs[i].model,
+                standing(i),
+                by_every[i],
+                by_some[i],
+                points[i],
+                cost(i),
+                grader_rates(lineup.samples[i].counts, analysis),
             )
             for i in sorted(range(len(points)), key=lambda i: places[i] or np.inf)
         ),
-        remarks=lineup.remarks(analysis),
+        remarks=(*lineup.remarks(analysis), *filter(None, [advice(more)])),
         slice_columns=coarse_columns(lineup),
         ranked_by=metric,
     )

@@ -54,11 +54,14 @@ class NoRegression(Criterion):
     @cached_property
     def proven_drop(self) -> bool:
         """Whether these exact tasks got worse. A drop that a comparison shows always counts."""
-        if any(one.verdict == "worse" for one in (self._difference, *self._exact.values())):
-            return True
-        return self._fixed_n and drop_is_proven(
-            *self.pairing.samples, self._reach, self._as_graded, self.looks
+        return self._shown_worse or (
+            self._fixed_n
+            and drop_is_proven(*self.pairing.samples, self._reach, self._as_graded, self.looks)
         )
+
+    @property
+    def _shown_worse(self) -> bool:
+        return any(one.verdict == "worse" for one in (self._difference, *self._exact.values()))
 
     def rulings(self) -> list[Ruling]:
         return [self._no_drop(), self._in_margin(), *([self._tasks()] if self.each_task else [])]
@@ -137,6 +140,9 @@ class NoRegression(Criterion):
         elif self.verdict == "met" and (gained or exact[0].worst > self.floor):
             status = "met"
             lead += f", but {'outweighed by the gain' if gained else 'within the margin'}"
+        elif self.analysis.learns and not (self.analysis.pooled or self._shown_worse):
+            status, lead = "unjudged", "Beyond chance as graded; corrected"
+            claim += " as graded, and the labels do not show whether the grader is to blame"
         elif gained or (self.verdict == "met" and not beyond):
             status, claim = "unjudged", f"{claim} in pass^1, perhaps by more than is allowed"
         return Ruling(

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from passk.results.estimate import Estimate
+from passk.results.labelled import advice, helps_most
 from passk.stats.compare.settling import practical_size
 from passk.stats.counts import Scope
 from passk.stats.intervals.dirichlet import flawless_needed
@@ -26,7 +27,9 @@ def what_clears(
 ) -> str:
     """The data that would decide an inconclusive floor, if the estimate is about right."""
     said = []
-    if estimate.value is not None and can_plan(sample, k):
+    if metric.learns and estimate.basis == "measured":
+        said.append(advice(helps_most([sample.counts], k, metric, scope)) or "")
+    elif estimate.value is not None and can_plan(sample, k) and not metric.learns:
         size = size_to_settle(sample, k, floor, metric=metric, scope=scope)
         most = practical_size(len(sample), max(sample.counts.max_n, k))
         if size and size[0] <= most[0] and size[1] <= most[1]:

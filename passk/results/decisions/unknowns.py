@@ -70,11 +70,14 @@ class Side:
             n[run.kept], c[run.kept] = run.sample.n, run.sample.c
             ends = int(min(run.counts.max_n, rule.passes if passing else rule.failures))
             n, c = np.where(unknown, ends, n), np.where(unknown, ends * passing, c)
+        # These failures have no grade, so labels cannot show some of them to be passes.
+        ungraded = np.minimum(n - c, np.maximum(run.n - run.graded, unknown * (not passing)))
         return replace(
             run,
-            graded=n,
+            graded=n - ungraded,
             passes=c,
-            errors=np.zeros_like(n),
+            errors=ungraded,
+            error_rule="fail",
             doubts={},
             first_passes=None,
             inherited_stopping=rule if rule else FIXED_N,
@@ -266,6 +269,7 @@ def _on_all_tasks(runs: Sequence[Run]) -> tuple[list[Run], list[Ints]]:
             first_n=_taken(run.first_n, own, 0),
             task_columns={name: _taken(v, own, "") for name, v in task_versions(run).items()},
             doubts={name: _taken(counts, own, 0) for name, counts in run.doubts.items()},
+            labels={name: _taken(counts, own, 0) for name, counts in run.labels.items()},
             error_rule=run.error_rule,
             inherited_stopping=run.stopping,
             planned_n=run.planned_n,

@@ -7,7 +7,7 @@ import numpy as np
 from passk.model.analysis import Analysis
 from passk.model.declared import hint
 from passk.model.run import Run
-from passk.results.conditions import grader_notes
+from passk.results.conditions import misfit
 from passk.results.decisions.rulings import Ruling, capitalised
 from passk.results.decisions.unknowns import Ledger, Side
 from passk.results.selection import task_label
@@ -46,7 +46,7 @@ def unusable(run: Run, label: str, analysis: Analysis) -> Ruling | None:
             "Judge one of them, or set one against the other as baseline and candidate.",
             f": {listed(run.disagreeing_sources)}",
         )
-    if grader_notes(run, analysis):
+    if misfit(run, analysis):
         claim = f"the grader's error rates cannot fit the results of {label}"
         return because(claim, "Measure the rates again, or leave them out.")
     return None

@@ -58,9 +58,19 @@ class Slices(Result):
 
     def table(self) -> Table:
         return Table(
-            [self.column, "Tasks", *(metric.name(self.k) for metric in self.metrics)],
             [
-                [s.name, f"{s.tasks:,}", *(s.point[metric].cell() for metric in self.metrics)]
+                self.column,
+                "Tasks",
+                *(metric.name(self.k) for metric in self.metrics),
+                *self._as_graded(self.slices[0]),
+            ],
+            [
+                [
+                    s.name,
+                    f"{s.tasks:,}",
+                    *(s.point[metric].cell() for metric in self.metrics),
+                    *self._as_graded(s).values(),
+                ]
                 for s in self.slices
             ],
         )
@@ -74,8 +84,12 @@ class Slices(Result):
                 estimate = one.point[metric]
                 row[heading] = None if estimate.is_bound else estimate.value
                 row[f"{heading} range"] = estimate.span(exact=True) + flag(estimate.basis)
-            rows.append(row)
+            rows.append(row | self._as_graded(one))
         return rows
+
+    def _as_graded(self, one: Slice) -> dict[str, str]:
+        graded = one.point.graded
+        return {f"pass^{self.k} as graded": graded.pass_hat_k.cell()} if graded else {}
 
     def percent_columns(self) -> list[str]:
         return [metric.symbol(self.k) for metric in self.metrics]

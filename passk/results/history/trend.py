@@ -231,8 +231,8 @@ def _notes(line: Timeline, k: int, analysis: Analysis) -> Iterator[Note]:
             f"The trials of {history.label} stopped on their outcomes, so snapshots cannot be"
             " pooled; each steady stretch has the figures of its last snapshot.",
         )
+    yield from dict.fromkeys(one for run in line.pooled for one in grader_notes(run, analysis))
     if analysis.corrects:
-        yield from (found for run in line.pooled for found in grader_notes(run, analysis))
         yield note(
             "grader_constant",
             "Changes are found in the grades as given. The figures are corrected as if the"

@@ -10,9 +10,11 @@ from passk.model.run import Run
 from passk.model.snapshot import Span
 from passk.results.conditions import conditions, effective_tasks, family_count
 from passk.results.estimate import Point, ks_up_to, points_at
+from passk.results.labelled import GraderRates, advice, grader_rates, helps_most
 from passk.results.result import NOT_IN_JSON, Result
 from passk.stats.arrays import Floats
 from passk.stats.counts import Scope
+from passk.stats.labels.allocation import More
 from passk.stats.metrics import METRICS, PASS_AT_K, PASS_HAT_K, Metric
 from passk.stats.per_task import measured_to
 from passk.stats.spread.heterogeneity import Heterogeneity, heterogeneity
@@ -20,6 +22,7 @@ from passk.stats.stopping import FIXED_N
 from passk.text.blocks import Block, Record, Table
 from passk.text.words import BASIS, amount, count, count_range, listed, scope_line
 
+NOT_CORRECTED = "no labels, so not corrected"
 WHICH_NUMBER = Table(
     ["Use", "Report", "Why"],
     [
@@ -62,6 +65,10 @@ class RunSummary(Result):
     analysis: Analysis = field(metadata=NOT_IN_JSON)
     conditions: tuple[str, ...]
     """A sentence for each of weights, families and grader error that is in use."""
+    grader: GraderRates | None
+    """The grader's error rates, where reference labels give them."""
+    helps_most: More | None
+    """More of what would most narrow the range at `k`, where labels correct it."""
     stopped_early: bool
     """Whether outcomes decided how many trials each task got."""
     cost_per_trial: float | None
@@ -98,7 +105,11 @@ class RunSummary(Result):
     @property
     def remarks(self) -> list[str]:
         """What the reader needs to know about the answer at this k."""
-        return [*self._why_model_based(), *self.conditions]
+        return [
+            *self._why_model_based(),
+            *self.conditions,
+            *filter(None, [advice(self.helps_most)]),
+        ]
 
     def _why_model_based(self) -> list[str]:
         point = self.at(self.k)
@@ -168,10 +179,13 @@ class Summary(Result):
         rows = sorted(
             ((run, run.at(k)) for run in self.runs), key=lambda row: -(row[1].pass_hat_k.value or 0)
         )
-        return Table(
-            ["Run", *(metric.symbol(k) for metric in metrics), "Basis"],
-            [[run.label, *_cells(point, metrics)] for run, point in rows],
-        )
+        header = ["Run", *(metric.symbol(k) for metric in metrics), "Basis"]
+        cells = [[run.label, *_cells(point, metrics)] for run, point in rows]
+        if any(point.graded for _, point in rows):
+            header.append(f"pass^{k} as graded")
+            for row, (_, point) in zip(cells, rows, strict=True):
+                row.append(point.graded.pass_hat_k.cell() if point.graded else NOT_CORRECTED)
+        return Table(header, cells)
 
     def blocks(self) -> list[Block]:
         each = [block for run in self.runs for block in run.blocks()]
@@ -211,6 +225,8 @@ def summarize(
         scope=analysis.scope,
         analysis=analysis,
         conditions=tuple(conditions(run, analysis)),
+        grader=grader_rates(counts, analysis),
+        helps_most=helps_most([counts], k, analysis.corrected(PASS_HAT_K), analysis.scope),
         stopped_early=run.stopping != FIXED_N,
         cost_per_trial=_mean(run.cost, run),
         seconds_per_trial=_mean(run.duration, run),

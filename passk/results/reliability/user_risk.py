@@ -13,6 +13,7 @@ from passk.results.decisions.gate import meets_target
 from passk.results.decisions.targets import Verdict, judge
 from passk.results.decisions.wholeness import unusable
 from passk.results.estimate import Estimate, estimates, ks_up_to
+from passk.results.labelled import advice, helps_most
 from passk.results.result import Result
 from passk.stats.counts import ALMOST_ONE, Basis, Scope
 from passk.stats.exposure import last_k
@@ -225,17 +226,19 @@ def user_risk(
         settle=settle,
         most_repeats=most,
         most_repeats_basis=no_failure(most).basis if most else None,
-        remarks=remarks(run, analysis, graded),
+        remarks=remarks(run, analysis, graded, repeats),
         same_task_curve=tuple(curve[0] for curve in curves),
         different_tasks_curve=tuple(curve[-1] for curve in curves),
     )
 
 
-def remarks(run: Run, analysis: Analysis, graded: Estimate | None) -> tuple[str, ...]:
+def remarks(run: Run, analysis: Analysis, graded: Estimate | None, k: int = 1) -> tuple[str, ...]:
     """Say how the grader's errors, weights and families enter a failure chance."""
     said = conditions(run, analysis)
     if graded:
         said.append(f"As graded, the chance is {graded.text()}.")
+    if more := advice(helps_most([run.counts], k, analysis.corrected(PASS_HAT_K), analysis.scope)):
+        said.append(more)
     if analysis.at_least:
         said.append("Every failure counts here, so the setting for at least m of k has no effect.")
     return tuple(said)

@@ -17,8 +17,8 @@ _GUESS, _WORTH = 0.1, 20
 def split(sample: TaskSample, count: int) -> tuple[int, int]:
     """How many more graded passes and graded failures to label.
 
-    Neyman's allocation is best for pass^1, and other k want more of the rarer grade. Its square root
-    (Bankier, 1988) serves them all.
+    Neyman's allocation is best for pass^1, and other k want more of the rarer grade. Its square
+    root (Bankier, 1988) serves them all.
     """
     table = np.zeros(5, np.int64) if sample.labels is None else sample.labels.sum(axis=0)
     trials = np.array([sample.c.sum(), (sample.n - sample.c).sum() - table[4]])

@@ -92,7 +92,7 @@ def _slope(graded: Floats, corrected: Floats) -> Floats:
     graded, corrected = (x[1:] - x[1:].mean(axis=0) for x in (graded, corrected))
     spread, together = (graded**2).sum(axis=0), (graded * corrected).sum(axis=0)
     # Where the labels' noise swamps the tasks', the draws cannot show the slope. It is then 1.
-    noise = (corrected**2).mean(axis=0) * 25 + 1e-20
+    noise = (corrected**2).mean(axis=0) * 9 + 1e-20
     return np.asarray(np.maximum((together + noise) / (spread + noise), 0))
 
 
