@@ -1,11 +1,14 @@
 """Is the grader right? A person judges some trials without seeing their grades."""
 
+from passk.api.asking import analysis_of
 from passk.ui import labelling, show
 from passk.ui.view import current
 
 view = current()
 
 show.header("Labels", view.run)
+with show.refusals():
+    analysis_of(view.settings)  # It refuses typed rates that no page can use.
 with show.refusals():
     labelling.desk(view)
 labelling.uploader(view)

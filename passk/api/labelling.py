@@ -14,14 +14,13 @@ from passk.model.run import Run
 from passk.model.settings import Settings
 from passk.results.selection import model_names, notes_for, one_model, runs_of
 from passk.results.to_label import ToLabel, TrialKey
+from passk.stats.labels.allocation import split
 from passk.stats.random_trials import draw, fitted
-
-_USUAL_K = 4
 
 
 @question
 def label(data: Data, settings: Settings) -> ToLabel:
-    """Choose the trials whose labels would narrow the interval of pass^k most, by default at k = 4.
+    """Choose the trials whose labels would narrow the intervals most.
 
     Within each grade the choice is random, among the trials that have no label yet. The same data
     give the same choice. Models share the count evenly.
@@ -42,14 +41,14 @@ def label(data: Data, settings: Settings) -> ToLabel:
     runs = [one_model(chosen, model) for model in model_names(chosen)]
     for run in runs:
         _require_trials(loaded, run)
-    labels, k = given_labels(loaded), max(settings.k, default=_USUAL_K)
+    labels = given_labels(loaded)
     counts = fitted([0] * len(runs), [sum(_unlabelled(run)) for run in runs], settings.count)
     # Each model and each round gets its own seed, or they would all draw from the same tasks.
     seed = [len(labels), *(zlib.crc32(run.model.encode(errors="replace")) for run in runs)]
     rng = np.random.default_rng(seed)
     found: dict[TrialKey, picking.Found] = {}
     for run, count in zip(runs, counts, strict=True):
-        found |= _choose(loaded, run, count, k, labels, rng) if count else {}
+        found |= _choose(loaded, run, count, labels, rng) if count else {}
     keys = list(found)
     keys = [keys[place] for place in rng.permutation(len(keys))]
     details = picking.read_blind(loaded, [found[key] for key in keys])
@@ -96,12 +95,11 @@ def _choose(
     data: Dataset,
     run: Run,
     count: int,
-    k: int,
     labels: Mapping[TrialKey, bool],
     rng: np.random.Generator,
 ) -> dict[TrialKey, picking.Found]:
     """Draw as many more trials of a grade as have a label, and then pass over those that have."""
-    sizes = fitted((count // 2, count - count // 2), _unlabelled(run), count)
+    sizes = fitted(split(run.sample, count), _unlabelled(run), count)
     drawn = []
     for passed, size, spare in zip((True, False), sizes, _labelled(run), strict=True):
         per_task = run.passes if passed else run.graded - run.passes

@@ -181,7 +181,7 @@ def label(
 ) -> None:
     """Write the trials for a person to label next.
 
-    They are chosen to narrow the interval of pass^k, by default at k = 4. No grade is shown.
+    They are chosen to narrow the intervals, and no grade is shown.
     """
     from passk.results.to_label import refuse_filled
 

@@ -27,7 +27,7 @@ TAKES: dict[str, tuple[str, ...]] = {
     "behaviours": ("k", "model", *_SHARED),
     "behaviour_changes": (*_SIDES, "k", *_SHARED),
     "slices": ("by", "k", "model", *_SHARED),
-    "label": ("count", "k", "model"),
+    "label": ("count", "model"),
     "suspects": ("limit",),
     "compare": (*_SIDES, "k", "at", "metric", *_SHARED),
     "changed_tasks": (*_SIDES, "k", *_SHARED),

@@ -86,17 +86,19 @@ def desk(view: View) -> None:
         )
         show.download("Download", _FILE, sheet.to_csv)
     own = sum(key.model == view.run.model for key in labels)
-    said = f"{turn.done:,} of {total:,} read. This model has {count(own, 'label')}."
-    st.progress(turn.done / total if total else 1.0, said)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(width="content"):
+            show.answer(f"{turn.done:,} of {total:,} read. This model has {count(own, 'label')}.")
+        st.progress(turn.done / total if total else 1.0)
     if turn.done < total:
         key = turn.keys[turn.done]
         _trial(key, sheet)
     elif total:
-        show.answer("That was the last of these trials.")
+        show.say("That was the last of these trials.")
         tip = "This applies your labels first."
         st.button("Choose more", help=tip, on_click=_more, args=(sheet,), disabled=view.simulated)
     else:
-        show.answer(sheet.answer)
+        show.say(sheet.answer)
 
 
 def uploader(view: View) -> None:

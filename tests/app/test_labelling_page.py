@@ -34,7 +34,7 @@ def test_the_next_round_holds_only_what_has_no_label(start, tmp_path):
     for word in ("Pass", "Skip", "Pass", "Fail", "Skip", "Pass"):
         press(app, word)
     assert in_force(press(app, "Choose more")) == [False, True, True, True]
-    assert app.get("progress")[0].proto.text.startswith("0 of 2 read")
+    assert "0 of 2 read" in words(app)
 
 
 def test_a_bad_file_is_reported_and_the_labels_stay(start, tmp_path):

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 import passk
 from passk.cli import app
+from passk.stats.labels.allocation import split
 from passk.stats.random_trials import draw, fitted
 from tests.support import HOSTILE, ROOT, made_up, write_counts
 
@@ -179,3 +180,14 @@ def test_counts_and_saved_runs_have_nothing_to_label(results, tmp_path):
     passk.save(results, tmp_path / "history")
     with pytest.raises(passk.PasskError, match="is a saved run"):
         passk.label(tmp_path / "history")
+
+
+def test_a_strong_agents_few_failures_get_more_than_their_share(tmp_path):
+    rows = [
+        {"task_id": i // 10, "trial": i % 10, "passed": int(ok), "output": "FP"[ok]}
+        for i, ok in enumerate(i % 11 > 0 for i in range(1100))
+    ]
+    data = passk.load(write(tmp_path / "r.csv", rows))
+    grades = Counter(map(grade, passk.label(data).records()))
+    assert (grades["P"], grades["F"]) == split(data.runs[0].sample, 100)
+    assert grades["F"] > 2 * 100 / 11
