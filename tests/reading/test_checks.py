@@ -240,7 +240,7 @@ def test_settings_and_task_lists_beside_the_trials_are_skipped(load_folder):
 EXTRAS = {
     "constant": lambda task, trial, passed: "v1",
     "of_task": lambda task, trial, passed: task % 2,
-    "system": lambda task, trial, passed: 1024 * (1 + trial % 2),
+    "budget": lambda task, trial, passed: 1024 * (1 + trial % 2),
     "in_one_task": lambda task, trial, passed: "new" if task == 0 and trial > 1 else "old",
     "agrees": lambda task, trial, passed: passed,
     "flag": lambda task, trial, passed: (task, trial) == (1, 0),
