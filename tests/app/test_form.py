@@ -54,6 +54,14 @@ def test_a_column_that_could_name_a_system_waits_for_its_role(start, role, total
     assert sorted(loaded(press(app, CONFIRM)).values()) == runs
 
 
+def test_a_column_of_labels_is_offered_its_role(start):
+    rows = [(f"t{i // 4}", i % 2, {0: "pass", 1: "fail"}.get(i, "")) for i in range(20)]
+    app = upload(start(), "a.csv", csv("task,passed,human_label", rows))
+    assert control(app, "human_label").value == ("label_column",) and not waits(app)
+    [run] = press(app, CONFIRM).session_state["view"].own.runs
+    assert run.labels["false_passes"].sum() == run.labels["false_failures"].sum() == 1
+
+
 def test_a_draft_neither_stays_in_memory_nor_pushes_the_data_out(start):
     app = upload(start(), "a.csv", budgets())
     held = dict(data_sources._datasets)

@@ -280,7 +280,7 @@ def test_one_label_cannot_serve_both_sides_of_a_comparison(folder):
     with pytest.raises(InputError, match="both sides"):
         passk.compare(k=1, **sides)
     results("old.csv", model="older")
-    assert passk.compare(k=1, **sides)
+    assert passk.compare(k=1, pool_labels=True, **sides)
 
 
 def test_a_large_shuffled_table_agrees_with_a_direct_count():

@@ -1,5 +1,6 @@
 """Reads a table with a row per task, and joins its columns to the tasks of runs."""
 
+import os
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -80,7 +81,8 @@ def read_side_table(
     path: Path, options: ReadOptions, workspace: Workspace, what: str
 ) -> tuple[InputFile, Columns]:
     """Read all of a table that goes with the results. Raises InputError if it is not one table."""
-    found = discover([path.expanduser()], workspace.scratch)
+    path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path raises on "~nobody")
+    found = discover([path], workspace.scratch)
     if len(found.files) != 1:
         errors = (report.error for report in found.reports.values() if report.error)
         raise next(errors, InputError(f"{path.name}: {what} must be one table."))
