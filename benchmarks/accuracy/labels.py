@@ -3,8 +3,11 @@
 truescore's corrected pass@1 joins the study where that package can be imported.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -70,8 +73,8 @@ SETTINGS = {
     "The same, with chosen labels": replace(USUAL, beta=(99, 1), choice="chosen"),
     "The same, and a lenient grader": replace(USUAL, beta=(49, 1), grader=at_random(0.5, 0)),
     "Stuck on 20% of tasks": replace(USUAL, grader=stuck),
-    "The same, with chosen labels ": replace(USUAL, grader=stuck, choice="chosen"),
-    "The same, with 400 labels": replace(USUAL, grader=stuck, labels=400),
+    "Stuck, with chosen labels": replace(USUAL, grader=stuck, choice="chosen"),
+    "Stuck, with 400 labels": replace(USUAL, grader=stuck, labels=400),
     "Always wrong on 7% of tasks": replace(USUAL, grader=on_some_tasks(0.07, 1), choice="chosen"),
     "A coin flip on 15% of tasks": replace(USUAL, grader=on_some_tasks(0.15, 0.5), choice="chosen"),
     "pass@4, weak agent": replace(USUAL, beta=(0.5, 1.5), metric=PASS_AT_K, choice="chosen"),
@@ -131,6 +134,37 @@ def called_different(graders: tuple[Grader, Grader], draws: int, *, pooled: bool
     return np.asarray(np.mean(found, axis=0))
 
 
+def against_truescore(draws: int) -> None:
+    """pass@1 from the same random labels. truescore is told which trials share a task."""
+    try:
+        from truescore.correct import ppi_estimate, rogan_gladen_estimate
+    except ImportError:
+        return
+    rng, tasks = np.random.default_rng(2), np.repeat(np.arange(USUAL.tasks), USUAL.n)
+    for name, setting in {
+        "100 labels": USUAL,
+        "20 labels": replace(USUAL, labels=20),
+        "Near-perfect": replace(USUAL, beta=(99, 1)),
+    }.items():
+        ends: dict[str, list[tuple[float, float]]] = defaultdict(list)
+        for _ in range(draws):
+            sample, good, grade, has = labelled_run(rng, rng.beta(*setting.beta, 200), setting)
+            _, (low,), (high,) = curve(sample.counts, 1, Learned(PASS_HAT_K))
+            ends["passk"].append((low, high))
+            given = grade.ravel() * 1, good[has] * 1, np.flatnonzero(has)
+            for peer in (partial(ppi_estimate, clusters=tasks), partial(rogan_gladen_estimate)):
+                with suppress(ValueError):
+                    found = peer(*given)
+                    ends[peer.func.__name__].append((found.low, found.high))
+        truth = setting.beta[0] / sum(setting.beta)
+        for method, own in ends.items():
+            low, high = np.transpose(own)
+            covered, width = np.mean((low <= truth) & (truth <= high)), np.mean(high - low)
+            print(
+                f"{name}, {method}: {len(own)} answers cover {covered:.1%}, {width * 100:.1f} wide"
+            )
+
+
 def study(draws: int) -> None:
     for name, setting in SETTINGS.items():
         covered, width = coverage(setting, draws)
@@ -141,3 +175,4 @@ def study(draws: int) -> None:
     ):
         graded, corrected = called_different((USUAL.grader, other), draws, pooled=pooled)
         print(f"{name}: equal models differ in {graded:.1%} as graded, {corrected:.1%} corrected")
+    against_truescore(draws)

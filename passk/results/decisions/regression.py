@@ -134,6 +134,7 @@ class NoRegression(Criterion):
         gained = self.k > 1 and "better" in (self._difference.verdict, exact[-1].verdict)
         beyond = self.floor == 0 or any(map(self._beyond_margin, exact))
         status: Status = "missed"
+        advice = "Fix the drop, or run more to show that the margin allows it."
         lead, claim = "Beyond chance", f"{candidate} is worse than {baseline}"
         if not self.proven_drop:
             status, lead = "met", "Within chance" if any(map(_fell, exact)) else "On these tasks"
@@ -143,6 +144,7 @@ class NoRegression(Criterion):
         elif self.analysis.learns and not (self.analysis.pooled or self._shown_worse):
             status, lead = "unjudged", "Beyond chance as graded; corrected"
             claim += " as graded, and the labels do not show whether the grader is to blame"
+            advice = "Label more trials of both sides."
         elif gained or (self.verdict == "met" and not beyond):
             status, claim = "unjudged", f"{claim} in pass^1, perhaps by more than is allowed"
         return Ruling(
@@ -151,7 +153,7 @@ class NoRegression(Criterion):
             f"{lead}: {figure}",
             "" if status == "met" else claim,
             figure,
-            lambda: "Fix the drop, or run more to show that the margin allows it.",
+            lambda: advice,
         )
 
     def _in_margin(self) -> Ruling:
