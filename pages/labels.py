@@ -1,6 +1,7 @@
 """Is the grader right? A person judges some trials without seeing their grades."""
 
-from passk.api.asking import analysis_of
+import passk
+from passk.results.labelled import advice
 from passk.ui import labelling, show
 from passk.ui.view import current
 
@@ -8,7 +9,9 @@ view = current()
 
 show.header("Labels", view.run)
 with show.refusals():
-    analysis_of(view.settings)  # It refuses typed rates that no page can use.
+    (result,) = passk.summary(view.selected, settings=view.settings, all_snapshots=True).runs
+    if result.grader:
+        show.say(result.grader.sentence(), advice(result.helps_most))
 with show.refusals():
     labelling.desk(view)
 labelling.uploader(view)
