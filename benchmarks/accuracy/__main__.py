@@ -13,6 +13,7 @@ from pathlib import Path
 from benchmarks.accuracy import (
     assumptions,
     backtest,
+    batches,
     comparisons,
     coverage,
     past_n,
@@ -26,6 +27,7 @@ SIMULATED: dict[str, Callable[[int], None]] = {
     "coverage": coverage.study,
     "stopping": stopped_runs.study,
     "assumptions": assumptions.study,
+    "batches": batches.study,
     "shapes": backtest.shapes_study,
     "comparisons": comparisons.study,
     "spend": spend.study,

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from passk.model.run import DOUBTS, Run
+from passk.model.run import DOUBTS, Run, Texts
 from passk.model.task_versions import task_versions
 from passk.stats.stopping import FIXED_N, UNKNOWN_ORDER, StoppingRule
 
@@ -19,7 +19,11 @@ SINGLE_FAMILY = "single_family"
 """Marks a run whose tasks are all one family. Otherwise a constant `family` column is ignored."""
 STOPPING_COLUMNS = ("stopping_rule", "first_n", "first_passes")
 _FIELD_COLUMNS = (*STOPPING_COLUMNS, "unstarted_tasks", "disagreeing_sources")
-GAP_COLUMNS = (*DOUBTS, "planned_n")
+BATCH_OUTCOMES = "batch_outcomes"
+"""A letter for each batch, where they differ enough to widen an interval."""
+BATCH_LETTERS = ".PpfF"
+"""Indexed by a cell of `Run.batches`, so small letters are the trials of stray batches."""
+GAP_COLUMNS = (*DOUBTS, "planned_n", BATCH_OUTCOMES)
 """What a gate needs to tell whether a run is whole. Pooling reads these from each part."""
 EXPORTED = (APPLIED_WEIGHT, SINGLE_FAMILY, *_FIELD_COLUMNS, *GAP_COLUMNS)
 _IRREGULAR = {
@@ -44,6 +48,7 @@ def exported_columns(run: Run) -> dict[str, Sequence[Any]]:
         "first_n": run.first_n,
         "first_passes": run.first_passes,
         **run.doubts,
+        BATCH_OUTCOMES: _batch_texts(run),
         **task_versions(run),
     }
     return {name: values.tolist() for name, values in per_task.items() if values is not None} | {
@@ -75,6 +80,13 @@ def from_exported_columns(run: Run) -> Run:
             run, first_n=first_n, first_passes=np.minimum(np.array(passes, np.int64), first_n)
         )
     return replace(run, inherited_stopping=_rule(min(rules)))
+
+
+def _batch_texts(run: Run) -> Texts | None:
+    if run.batches is None or not (run.kept.any() and run.counts.batches):
+        return None
+    letters = np.array(list(BATCH_LETTERS))[np.ascontiguousarray(run.batches)]
+    return letters.view(f"U{letters.shape[1]}")[:, 0].astype(object)
 
 
 def _rule_text(rule: StoppingRule) -> str:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from passk.model.options import ErrorRule
 from passk.model.weighting import Weighting
 from passk.stats.arrays import Floats, Ints
+from passk.stats.batch_spread import Outcomes, without_strays
 from passk.stats.counts import Counts
 from passk.stats.sample import TaskSample
 from passk.stats.stopping import FIXED_N, UNKNOWN_ORDER, StoppingRule
@@ -89,6 +90,10 @@ class Run:
     """Each task's count under those of the names in `DOUBTS` that occur."""
     labels: Mapping[str, Ints] = field(default_factory=dict)
     """Each task's count under every name in `LABELS`; empty where no trial has a label."""
+    batches: Outcomes | None = None
+    """Each task's outcome in each repeat of the suite; None where trials come in no batches."""
+    batch_numbers: tuple[int, ...] = ()
+    """The trial number of each column of `batches`, where they are known."""
     stray_batches: tuple[int, ...] = ()
     """The trial numbers of the batches that are out of line, where they are known."""
     disagreeing_sources: tuple[str, ...] = ()
@@ -135,6 +140,7 @@ class Run:
             passes=passes,
             errors=self.errors * ~whole,
             doubts={},
+            batches=without_strays(self.batches),
             inherited_stopping=self.stopping,
         )
 
@@ -189,6 +195,7 @@ class Run:
             weight=self.weighting.over(rows)[rows] if self.weighting else None,
             family=None if self._family_numbers is None else self._family_numbers[rows],
             stopping=self.stopping,
+            batches=None if self.batches is None else self.batches[rows],
         )
 
     @cached_property

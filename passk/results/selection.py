@@ -15,6 +15,7 @@ from passk.model.notes import Note
 from passk.model.run import Run
 from passk.model.weighting import Weighting, agreed, end_to_end
 from passk.stats.arrays import Ints
+from passk.stats.batch_spread import stacked
 from passk.stats.stopping import FIXED_N, UNKNOWN_ORDER, StoppingRule
 from passk.text.masking import masked_name
 from passk.text.words import listed
@@ -112,6 +113,8 @@ def pooled(runs: Sequence[Run]) -> Run:
         graded_beside_error=sum(run.graded_beside_error for run in runs),
         unstarted_tasks=sum(run.unstarted_tasks for run in runs),
         planned_n=min(run.planned_n for run in runs),
+        batches=stacked([run.batches for run in runs], [len(run.n) for run in runs]),
+        batch_numbers=(),
         stray_batches=distinct("stray_batches"),
         doubts=by_key("doubts", 0),
         weighting=end_to_end([run.weighting for run in runs]),

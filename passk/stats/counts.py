@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from passk.stats.arrays import Floats, Ints, distinct_rows
+from passk.stats.batch_spread import BatchSpread
 from passk.stats.stopping import FIXED_N, StoppingRule
 from passk.stats.units import Units
 
@@ -31,6 +32,8 @@ class Counts:
     multiplicity: Ints
     units: Units
     stopping: StoppingRule = FIXED_N
+    batches: BatchSpread | None = None
+    """None unless whole repeats of the suite differ enough to widen an interval."""
 
     @classmethod
     def of(
@@ -102,6 +105,6 @@ class Counts:
         return isinstance(other, Counts) and self._key == other._key
 
     @cached_property
-    def _key(self) -> tuple[bytes, StoppingRule]:
+    def _key(self) -> tuple[bytes, StoppingRule, BatchSpread | None]:
         columns = np.concatenate([self.n, self.c, self.multiplicity])
-        return columns.tobytes() + self.units.key(), self.stopping
+        return columns.tobytes() + self.units.key(), self.stopping, self.batches

@@ -6,7 +6,8 @@ from numpy.typing import ArrayLike
 from passk.stats.arrays import Bools, Ints
 from passk.stats.counts import ALMOST_ONE, ALMOST_ZERO, Counts, Scope
 from passk.stats.forecast.extrapolation import forecast
-from passk.stats.intervals.dirichlet import Band
+from passk.stats.intervals.batch_allowance import allowance
+from passk.stats.intervals.dirichlet import TAIL, Band
 from passk.stats.intervals.measured import measured_bounds
 from passk.stats.metrics import PASS_HAT_K, Metric
 from passk.stats.per_task import is_measured, measured_to, task_estimates
@@ -60,6 +61,11 @@ def _model_based(counts: Counts, ks: Ints, metric: Metric, scope: Scope) -> Band
         return _bounded(counts, ks, metric, scope)
     streak = forecast(metric.streak.orient(counts), ks, scope)
     value, low, high = metric.streak.orient(streak)
+    if scope == "suite":  # A population's forecast is scaled to its measured band.
+        below, above = allowance(
+            np.array([value - low, high - value]), [counts], ks, [metric], TAIL
+        )
+        low, high = low - below, high + above
     return Band(np.minimum(value, np.where(streak.value > 0, ALMOST_ONE, 1)), low, high)
 
 

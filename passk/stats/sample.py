@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from passk.stats.arrays import Bools, Floats, Ints, distinct_rows
+from passk.stats.batch_spread import Outcomes, batch_spread
 from passk.stats.counts import Counts
 from passk.stats.stopping import FIXED_N, StoppingRule
 from passk.stats.units import Units
@@ -26,6 +27,8 @@ class TaskSample:
     family: Ints | None = None
     """Tasks with the same number are not independent; None where all are."""
     stopping: StoppingRule = FIXED_N
+    batches: Outcomes | None = None
+    """Each task's outcome in each repeat of the suite; None where that is not known."""
 
     def __len__(self) -> int:
         return len(self.n)
@@ -39,6 +42,7 @@ class TaskSample:
             c=self.c[tasks],
             weight=None if self.weight is None else self.weight[tasks],
             family=None if self.family is None else self.family[tasks],
+            batches=None if self.batches is None else self.batches[tasks],
         )
 
     @cached_property
@@ -46,7 +50,10 @@ class TaskSample:
         """The sample compressed to its distinct rows."""
         rows, row_of_task = distinct_rows(np.column_stack([self.n, self.c]))
         units = Units.of(row_of_task, self.weight, self.family)
-        return Counts(rows[:, 0], rows[:, 1], np.bincount(row_of_task), units, self.stopping)
+        spread = None if self.stopping else batch_spread(self.batches, self.weight)
+        return Counts(
+            rows[:, 0], rows[:, 1], np.bincount(row_of_task), units, self.stopping, spread
+        )
 
 
 def weighted_alike(samples: Sequence[TaskSample]) -> list[TaskSample]:

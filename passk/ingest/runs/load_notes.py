@@ -16,6 +16,7 @@ from passk.model.file_report import FileReport
 from passk.model.notes import Note
 from passk.model.run import Run
 from passk.stats.arrays import Ints
+from passk.stats.batch_spread import batch_spread
 from passk.text.stopping_rules import stopping_note
 from passk.text.words import count, listed, percent, quoted
 
@@ -30,7 +31,7 @@ def run_notes(runs: Sequence[Run], parts: Mapping[tuple[str, str], Sequence[Part
     return [
         *_errors(runs),
         *_tasks_dropped(pooled),
-        *_stray_batches(runs),
+        *_uneven_batches(runs),
         *_outcome_dependent_n(runs),
         *_unreached_threshold(pooled),
         *_partial_credit(pooled),
@@ -100,12 +101,16 @@ def _tasks_dropped(pooled: Pooled) -> list[Note]:
     return found
 
 
-def _stray_batches(runs: Sequence[Run]) -> Iterator[Note]:
+def _uneven_batches(runs: Sequence[Run]) -> Iterator[Note]:
     for run in runs:
         trials, passes = (int(run.doubted(name).sum()) for name in ("stray_trials", "stray_passes"))
+        start = f"The repeats of the suite in {run.label} disagree by"
         if not trials:
+            if (spread := batch_spread(run.batches)) and spread.clear:
+                message = f"{start} more than chance{_extremes(run)}. Intervals allow for that."
+                yield _run_note(run, "uneven_batches", message, headline=True)
             continue
-        message = f"The repeats of the suite in {run.label} disagree by far more than chance"
+        message = f"{start} far more than chance"
         if others := int(run.graded.sum()) - trials:
             numbers = listed(map(str, run.stray_batches))
             which = f"the trials numbered {numbers}" if numbers else "one part of them"
@@ -113,7 +118,27 @@ def _stray_batches(runs: Sequence[Run]) -> Iterator[Note]:
                 f": {percent(passes / trials)} pass in {which}, and"
                 f" {percent((run.passes.sum() - passes) / others)} in the rest"
             )
+        else:
+            message += _extremes(run)
         yield _run_note(run, "stray_batch", f"{message}; look for an outage.", headline=True)
+
+
+def _extremes(run: Run) -> str:
+    """Name the worst batch and the best, by how they do against the same tasks' other trials."""
+    if run.batches is None:
+        return ""
+    graded, passed = run.batches != 0, run.batches > 0
+    sizes, passes = graded.sum(axis=0), passed.sum(axis=0)
+    expected = np.einsum("t,tb->b", passed.sum(axis=1) / graded.sum(axis=1).clip(1), graded)
+    leads = np.where(sizes > 0, passes - expected, np.nan)
+    if np.isnan(leads).all():
+        return ""
+    ends = [int(np.nanargmin(leads)), int(np.nanargmax(leads))]
+    worst, best = (percent(passes[i] / sizes[i]) for i in ends)
+    if not run.batch_numbers:
+        return f": {worst} pass in the worst, and {best} in the best"
+    first, second = (run.batch_numbers[i] for i in ends)
+    return f": {worst} pass in the trials numbered {first}, and {best} in those numbered {second}"
 
 
 def _outcome_dependent_n(runs: Sequence[Run]) -> Iterator[Note]:

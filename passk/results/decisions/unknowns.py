@@ -76,6 +76,7 @@ class Side:
             passes=c,
             errors=np.zeros_like(n),
             doubts={},
+            batches=run.fresh.batches,
             first_passes=None,
             inherited_stopping=rule if rule else FIXED_N,
         )
@@ -266,6 +267,7 @@ def _on_all_tasks(runs: Sequence[Run]) -> tuple[list[Run], list[Ints]]:
             first_n=_taken(run.first_n, own, 0),
             task_columns={name: _taken(v, own, "") for name, v in task_versions(run).items()},
             doubts={name: _taken(counts, own, 0) for name, counts in run.doubts.items()},
+            batches=None if run.batches is None else run.batches[own] * (own >= 0)[:, None],
             error_rule=run.error_rule,
             inherited_stopping=run.stopping,
             planned_n=run.planned_n,

@@ -142,6 +142,11 @@ def _pooled(history: History, line: Timeline, cells: Bools) -> Anchor:
     sizes = table([np.maximum(usual_trials(run, ragged=True), run.n) for run in runs])
     doubts = {name: table([run.doubts.get(name) for run in runs]).sum(axis=0) for name in DOUBTS}
     doubts["skipped_trials"] = (sizes.sum(axis=0) - total("n")) * (rule == FIXED_N)
+    batches = []
+    for one, own, marked in zip(runs, columns, cells[rows], strict=True):
+        if one.batches is not None:
+            batches.append(np.zeros((len(marked), one.batches.shape[1]), np.int8))
+            batches[-1][own] = one.batches * marked[own, None]
     versions = dict.fromkeys(name for run in runs for name in task_versions(run))
     run = Run(
         model=history.model,
@@ -159,6 +164,7 @@ def _pooled(history: History, line: Timeline, cells: Bools) -> Anchor:
         first_passes=(grid.c * cells).sum(axis=0),
         inherited_stopping=rule,
         doubts=doubts,
+        batches=np.hstack(batches) if batches else None,
     )
     used, held = cells.sum(axis=0) > 0, cells.sum(axis=1)
     nightly = np.nanquantile(np.where(sizes, sizes, np.nan)[:, used], 0.5, axis=0, method="lower")

@@ -18,7 +18,7 @@ def stray_batches(passed: Bools, failed: Bools) -> Bools:
     """
     graded = (passed | failed).sum(axis=1) > 0
     kept = graded.copy()
-    if _sorted_by_outcome(passed, failed):
+    if sorted_by_outcome(passed, failed):
         return np.zeros(len(kept), bool)
     while furthest := _furthest_out(passed[kept], failed[kept]):
         place, above = furthest
@@ -62,7 +62,7 @@ def _furthest_out(passed: Bools, failed: Bools) -> tuple[int, bool] | None:
     return (place, bool(gap[place] > 0)) if out.any() else None
 
 
-def _sorted_by_outcome(passed: Bools, failed: Bools) -> bool:
+def sorted_by_outcome(passed: Bools, failed: Bools) -> bool:
     """Rows written out from counts have each task's passes first, or last, and are no batches.
 
     The outage of a flawless agent is in that order too, but it leaves a batch with no pass, and

@@ -1,5 +1,6 @@
 """Is the candidate better than the baseline on their shared tasks, and by how much?"""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from passk.stats.compare.pairs import Pairs
 from passk.stats.compare.permutation import LEVEL, resplit, sign_flip
 from passk.stats.counts import Scope
 from passk.stats.curves import last_computed, measured_at
+from passk.stats.intervals.batch_allowance import allowance
 from passk.stats.intervals.dirichlet import TAIL, Band, lower_end
 from passk.stats.intervals.measured import measured_bounds
 from passk.stats.metrics import METRICS, Metric
@@ -111,6 +113,12 @@ def _tested(
         wide, narrow = np.maximum(wide, rerun), np.maximum(narrow, rerun)
         found |= (rerun > 0).any(axis=0)
 
+    centre, runs = units.mean(sides).reshape(2, -1), (pairs.baseline, pairs.candidate)
+    ends = np.array([wide, narrow])
+    added = allowance(centre - ends, runs, ks, metrics, tail)
+    wide, narrow = ends - added
+    found &= ((narrow > 0) | (added[1] == 0))[(value < 0).astype(int), np.arange(len(value))]
+
     sign = np.sign(value) * found
     shown = np.array([sign > 0, sign < 0])
     low, minus_high = np.where(shown, np.maximum(narrow, 0), np.minimum(wide, 0))
@@ -139,7 +147,7 @@ def _confirmed(
 def _rerun_ends(pairs: Pairs, ks: Ints, metric: Metric, tail: float) -> Floats:
     """The low end of B - A and of A - B. On fixed tasks the two runs' noise is independent."""
     before, after = (
-        measured_bounds(side, ks, metric, "suite", tail=tail)
+        measured_bounds(replace(side, batches=None), ks, metric, "suite", tail=tail)
         for side in (pairs.baseline, pairs.candidate)
     )
     return np.array(

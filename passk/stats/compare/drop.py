@@ -13,9 +13,10 @@ from scipy.special import ndtr, ndtri
 from passk.stats.arrays import Floats, distinct_rows
 from passk.stats.compare.pairs import Pairs
 from passk.stats.compare.permutation import gaps, splits
+from passk.stats.intervals.batch_allowance import allowance
 from passk.stats.intervals.dirichlet import TAIL
 from passk.stats.metrics import PASS_HAT_K, Metric
-from passk.stats.sample import TaskSample
+from passk.stats.sample import TaskSample, weighted_alike
 
 POWER = 0.75
 _BLENDS = np.array([[1, 0, 2 / 3], [0, 1, 1 / 3]])
@@ -45,10 +46,11 @@ def drop_is_proven(
 ) -> bool:
     """Say whether pass^1 or the metric at k fell by more than running the tasks again explains."""
     deals = _deals(baseline, candidate, k, metric)
+    observed = deals.observed / _stretch(baseline, candidate, deals.spread[0], looks)
     return any(
         _lower_tail(deals.chances, deals.outcomes[..., i] / spread, deals.repeats, seen / spread)
         <= _TAILS[i] / looks
-        for i, (seen, spread) in enumerate(zip(deals.observed, deals.spread, strict=True))
+        for i, (seen, spread) in enumerate(zip(observed, deals.spread, strict=True))
         if spread > 1e-14 and seen / spread < _FAR_FROM_SIGNIFICANT
     )
 
@@ -61,11 +63,12 @@ def catchable_drop(
     Every task loses the same share of its passes, which is the hardest kind of drop to prove. None
     if even the loss of every pass would not do.
     """
+    stretch = _stretch(baseline, candidate, _deals(baseline, candidate, k, metric).spread[0], looks)
     # Copies of the tasks even out the luck of the draw, and shrink the spread by their root.
     copies = max(_TASKS_DRAWN // len(baseline), 1)
     tasks = np.tile(np.arange(len(baseline)), copies)
     baseline, candidate = baseline.subset(tasks), candidate.subset(tasks)
-    needed = (ndtri(POWER) - ndtri(_TAILS / looks)) * np.sqrt(copies)
+    needed = (ndtri(POWER) - ndtri(_TAILS / looks)) * np.sqrt(copies) * stretch
     low, high, lost, found = 0.0, 1.0, 1.0, None
     for _ in range(_SIZE_STEPS):
         fall = _levels(baseline, k, metric, 1) - _levels(baseline, k, metric, 1 - lost)
@@ -95,6 +98,13 @@ def at_level(sample: TaskSample, k: int, metric: Metric, level: float) -> TaskSa
         value = counts.mean(metric.estimate(counts.n, counts.c, min(k, counts.min_n)))
         low, high = (shift, high) if value < level else (low, shift)
     return moved
+
+
+def _stretch(baseline: TaskSample, candidate: TaskSample, spread: float, looks: int) -> float:
+    """The factor by which uneven batches widen the margin of pass^1, which they widen most."""
+    tail, sides = TAIL / looks, [one.counts for one in weighted_alike([baseline, candidate])]
+    margin = np.array([max(-ndtri(tail) * spread, 1e-14)])
+    return float(1 + (allowance(margin, sides, np.array([1]), [PASS_HAT_K], tail) / margin)[0])
 
 
 def _thinned(sample: TaskSample, kept: float) -> TaskSample:

@@ -8,6 +8,7 @@ from passk.stats.compare.pairs import Pairs
 from passk.stats.counts import Counts, Scope
 from passk.stats.curves import curve, has_forecast, measured_at
 from passk.stats.forecast.extrapolation import model_range
+from passk.stats.intervals.batch_allowance import allowance
 from passk.stats.intervals.dirichlet import TAIL, Band, lower_end
 from passk.stats.metrics import Metric, Streak
 from passk.stats.per_task import share_reaching, task_estimates
@@ -31,6 +32,7 @@ def paired_forecast(pairs: Pairs, ks: Ints, metric: Metric, scope: Scope, tail: 
         gaps -= _filled(pairs.n_a, pairs.c_a, pairs.baseline, ks, metric, before.value)
         ends = lower_end(pairs.units, np.hstack([gaps, -gaps]), -np.ones(2 * len(ks)), tail=tail)
         sampling = np.array([value, -value]) - ends.reshape(2, -1)
+        sampling += allowance(sampling, sides, ks, [metric], tail)
         before, after = (
             _model_band(s, ks, streak, b) for s, b in zip(sides, (before, after), strict=True)
         )

@@ -68,7 +68,12 @@ def trials_to_settle(
 def _repeated(pairs: Pairs, factor: int) -> Pairs:
     """The pairs with every trial run `factor` times, to the same outcome."""
     before, after = (
-        replace(side, n=side.n * factor, c=side.c * factor)
+        replace(
+            side,
+            n=side.n * factor,
+            c=side.c * factor,
+            batches=side.batches and side.batches.repeated(factor),
+        )
         for side in (pairs.baseline, pairs.candidate)
     )
     columns = {name: getattr(pairs, name) * factor for name in ("n_a", "c_a", "n_b", "c_b")}

@@ -6,6 +6,7 @@ import numpy as np
 
 from passk.stats.arrays import Floats, Ints
 from passk.stats.counts import Counts, Scope
+from passk.stats.intervals.batch_allowance import allowance
 from passk.stats.intervals.dirichlet import TAIL, lower_end
 from passk.stats.intervals.suite import suite_ends
 from passk.stats.metrics import Metric
@@ -30,10 +31,10 @@ def measured_bounds(
     counts: Counts, ks: Ints, metric: Metric, scope: Scope, *, tail: float = TAIL
 ) -> Bounds:
     """The metric at each k, with every unknown outcome taken at its worst and then at its best."""
-    if scope == "population" or not metric.streak:
+    if (scope == "population" and not counts.batches) or not metric.streak:
         return _bounds(counts, ks, metric, scope, tail)
-    # A suite's margins can shrink as k grows. Each end is held to its values at a fixed ladder of
-    # smaller k, so that the band moves the way that the metric must.
+    # A suite's margins can shrink as k grows. So can an allowance for batches. Each end is held to
+    # its values at a fixed ladder of smaller k, so that the band moves as the metric must.
     ladder = _LADDER[: np.searchsorted(_LADDER, min(ks.max(), counts.max_n + 1), side="right")]
     least, most, *ends = _bounds(counts, np.r_[ladder, ks], metric, scope, tail)
     rung, asked = np.searchsorted(ladder, ks, side="right") - 1, slice(len(ladder), None)
@@ -52,4 +53,7 @@ def _bounds(counts: Counts, ks: Ints, metric: Metric, scope: Scope, tail: float)
         floor, ceiling = metric.limits(0, ks, ks)
         low = lower_end(counts.units, least, floor, tail=tail)
         high = -lower_end(counts.units, -most, -ceiling, tail=tail)
-    return Bounds(counts.mean(least), counts.mean(most), low, high)
+    least, most = counts.mean(least), counts.mean(most)
+    below, above = allowance(np.array([least - low, high - most]), [counts], ks, [metric], tail)
+    floor, ceiling = metric.limits(0, ks, ks)
+    return Bounds(least, most, np.maximum(low - below, floor), np.minimum(high + above, ceiling))
