@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from passk.stats.arrays import Floats
+from passk.stats.arrays import Floats, Ints
 
 Outcomes = NDArray[np.int8]
 STRAY = 2
 """The size of a cell in a batch that is far out of line. Other trials have 1."""
-TOLERATED = 0.25
+TOLERATED = 0.2
 """Batches may add this share to a variance before anything is widened."""
 _CLEAR = 2.326
 """The normal quantile of a test at 1%."""
@@ -40,8 +40,13 @@ class BatchSpread(NamedTuple):
         return BatchSpread(self.noise / factor, self.ratio, (self.freedom + 1) * factor - 1)
 
 
-def batch_spread(outcomes: Outcomes | None, weight: Floats | None = None) -> BatchSpread | None:
-    """The spread, or None if it is too small to matter. Two batches must differ clearly."""
+def batch_spread(
+    outcomes: Outcomes | None, trials: Ints, weight: Floats | None = None
+) -> BatchSpread | None:
+    """The spread, or None if it is too small to matter. Two batches must differ clearly.
+
+    A task may have more `trials` than the table shows. They are taken to vary in the same way.
+    """
     if outcomes is None:
         return None
     graded, passed = outcomes != 0, outcomes > 0
@@ -56,7 +61,7 @@ def batch_spread(outcomes: Outcomes | None, weight: Floats | None = None) -> Bat
     sizes = np.einsum("t,tb->b", squares / n, graded)
     found = BatchSpread(
         # Rounding keeps the result the same in any order of tasks and batches.
-        noise=float(f"{squares @ (n / (n - 1)):.10g}"),
+        noise=float(f"{squares @ (n / (n - 1) * n / np.maximum(trials[mixed], n)):.10g}"),
         ratio=round(float(leads @ leads / squares.sum()), 9),
         freedom=max(round(float(sizes.sum() ** 2 / (sizes @ sizes)) - 1, 9), 1),
     )

@@ -50,7 +50,7 @@ class TaskSample:
         """The sample compressed to its distinct rows."""
         rows, row_of_task = distinct_rows(np.column_stack([self.n, self.c]))
         units = Units.of(row_of_task, self.weight, self.family)
-        spread = None if self.stopping else batch_spread(self.batches, self.weight)
+        spread = None if self.stopping else batch_spread(self.batches, self.n, self.weight)
         return Counts(
             rows[:, 0], rows[:, 1], np.bincount(row_of_task), units, self.stopping, spread
         )

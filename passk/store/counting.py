@@ -111,6 +111,7 @@ class Tally:
     and `duration` with the numbers of `costs` and so on in them. `pass_cost`, `fail_cost` and
     `error_cost` split the cost by outcome, and have such numbers too. Where trials come in batches,
     a bit for each batch's number modulo 64 says if the task `tried`, `passed` and `failed` in it.
+    `early_passed` and `early_failed` have only the numbers below 64.
     `folded` is not 0 if a number is 64 or more."""
     attributes: Mapping[str, Texts]
     causes: CauseCounts | None
@@ -156,7 +157,8 @@ def grouping_query(view: TrialView, rows: str, *, keep_ids: bool = False) -> str
         columns["block"] = if_present("slot", "if(slot IS NULL, NULL, 0)", "NULL::INT")
         columns["slots"] = if_present("slot", "list(slot)", "[]::UBIGINT[]")
         if "batch" in view.values:
-            columns["bits"] = "bit_or(1::UHUGEINT << (batch & 127)::UHUGEINT)"
+            bit = "if(batch BETWEEN 0 AND 63, batch, 64 + (batch & 63))"
+            columns["bits"] = f"bit_or(1::UHUGEINT << ({bit})::UHUGEINT)"
             columns["last_batch"] = "max(batch)"
     if keep_ids:
         columns["ids"] = "list(id)"
@@ -189,6 +191,11 @@ def tallies(database: Database, counted: Counted) -> list[Tally]:
         sums |= {
             name: f"coalesce(bit_or(if({kind}, {folded}, 0)), 0)::UBIGINT"
             for name, kind in _BATCHES.items()
+        }
+        early = f"if(block > 0, 0, bits & {2**64 - 1})::UBIGINT"
+        sums |= {
+            f"early_{name}": f"coalesce(bit_or(if({_BATCHES[name]}, {early}, 0)), 0)::UBIGINT"
+            for name in ("passed", "failed")
         }
     columns = {f"sum_{name}": value for name, value in sums.items()}
     for i, name in enumerate(counted.view.attributes):

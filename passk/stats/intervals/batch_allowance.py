@@ -14,7 +14,7 @@ from passk.stats.batch_spread import TOLERATED
 from passk.stats.counts import Counts
 from passk.stats.metrics import Metric
 
-_BEYOND_STUDENT = 1.3
+_BEYOND_STUDENT = 1.15
 _STEP = 0.1
 
 
