@@ -74,13 +74,14 @@ def runs(
 
 
 def study(draws: int) -> None:
-    settings = product([draws], SHAPES, (2, 3, 4, 8, 24), (50, 200, 1000), (0, 0.02, 0.04, 0.08))
-    rows = sweep(runs, settings)
-    means = rows.groupby(["n", "allowed", "shape", "tasks", "spread"]).mean()
-    uneven = means.query("spread > 0").groupby(["n", "allowed"])
-    covers = [name for scope in SCOPES for name in (scope, f"{scope}_k")]
-    show("Coverage at k = 1 and k = n", uneven[covers].agg(["mean", "min"]))
-    show("Equal models", uneven[["differ", "drop"]].agg(["mean", "max"]))
-    costs = [f"{scope}_width" for scope in SCOPES] + ["differ", "drop"]
-    ordinary = means.query("spread == 0").groupby(["n", "allowed"])
-    show("Width and power with no spread", ordinary[costs].mean())
+    """The three shapes share a setting's draws."""
+    sizes = product([draws // 3], SHAPES, (3, 4, 8), (50, 200, 1000), (0, 0.02, 0.04, 0.08))
+    rows = sweep(runs, sizes).drop(columns="shape")
+    uneven, ordinary = rows.query("spread > 0"), rows.query("spread == 0")
+    rates = [*SCOPES, *(f"{scope}_k" for scope in SCOPES), "differ", "drop"]
+    title = "Coverage at k = 1 and k = n, and how often equal models differ"
+    show(title, uneven.groupby(["n", "spread", "allowed"])[rates].mean())
+    settings = uneven.groupby(["n", "allowed", "tasks", "spread"])[rates].mean()
+    show("Over the settings", settings.groupby(["n", "allowed"]).agg(["mean", "min", "max"]).T)
+    costs = [*(f"{scope}_width" for scope in SCOPES), "differ", "drop"]
+    show("Width and power with no spread", ordinary.groupby(["n", "allowed"])[costs].mean())
