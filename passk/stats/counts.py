@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from passk.stats.arrays import Floats, Ints, distinct_rows
 from passk.stats.batch_spread import BatchSpread
+from passk.stats.labels.evidence import Labels
 from passk.stats.stopping import FIXED_N, StoppingRule
 from passk.stats.units import Units
 
@@ -32,6 +33,7 @@ class Counts:
     multiplicity: Ints
     units: Units
     stopping: StoppingRule = FIXED_N
+    labels: Labels | None = None
     batches: BatchSpread | None = None
     """None unless whole repeats of the suite differ enough to widen an interval."""
 
@@ -105,6 +107,6 @@ class Counts:
         return isinstance(other, Counts) and self._key == other._key
 
     @cached_property
-    def _key(self) -> tuple[bytes, StoppingRule, BatchSpread | None]:
+    def _key(self) -> tuple[bytes, StoppingRule, Labels | None, BatchSpread | None]:
         columns = np.concatenate([self.n, self.c, self.multiplicity])
-        return columns.tobytes() + self.units.key(), self.stopping, self.batches
+        return columns.tobytes() + self.units.key(), self.stopping, self.labels, self.batches

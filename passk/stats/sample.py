@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from passk.stats.arrays import Bools, Floats, Ints, distinct_rows
 from passk.stats.batch_spread import Outcomes, batch_spread
 from passk.stats.counts import Counts
+from passk.stats.labels.evidence import Labels
 from passk.stats.stopping import FIXED_N, StoppingRule
 from passk.stats.units import Units
 
@@ -27,6 +28,8 @@ class TaskSample:
     family: Ints | None = None
     """Tasks with the same number are not independent; None where all are."""
     stopping: StoppingRule = FIXED_N
+    labels: Ints | None = None
+    """A row for each task, as `Labels.of` takes it; None where the run has no reference label."""
     batches: Outcomes | None = None
     """Each task's outcome in each repeat of the suite; None where that is not known."""
 
@@ -42,6 +45,7 @@ class TaskSample:
             c=self.c[tasks],
             weight=None if self.weight is None else self.weight[tasks],
             family=None if self.family is None else self.family[tasks],
+            labels=None if self.labels is None else self.labels[tasks],
             batches=None if self.batches is None else self.batches[tasks],
         )
 
@@ -51,9 +55,11 @@ class TaskSample:
         rows, row_of_task = distinct_rows(np.column_stack([self.n, self.c]))
         units = Units.of(row_of_task, self.weight, self.family)
         spread = None if self.stopping else batch_spread(self.batches, self.n, self.weight)
-        return Counts(
-            rows[:, 0], rows[:, 1], np.bincount(row_of_task), units, self.stopping, spread
-        )
+        labels = None
+        if self.labels is not None:
+            labels = Labels.of(self.labels, self.n, self.c, self.weight, self.family)
+        n, c = rows.T
+        return Counts(n, c, np.bincount(row_of_task), units, self.stopping, labels, spread)
 
 
 def weighted_alike(samples: Sequence[TaskSample]) -> list[TaskSample]:
