@@ -106,7 +106,9 @@ def _uneven_batches(runs: Sequence[Run]) -> Iterator[Note]:
         trials, passes = (int(run.doubted(name).sum()) for name in ("stray_trials", "stray_passes"))
         start = f"The repeats of the suite in {run.label} disagree by"
         if not trials:
-            if (spread := batch_spread(run.batches, run.n)) and spread.clear:
+            # Files that disagree have a note of their own.
+            spread = None if run.disagreeing_sources else batch_spread(run.batches, run.n)
+            if spread and spread.clear:
                 message = f"{start} more than chance{_extremes(run)}. Intervals allow for that."
                 yield _run_note(run, "uneven_batches", message, headline=True)
             continue
