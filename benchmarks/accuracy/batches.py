@@ -48,7 +48,7 @@ def sample(rng: np.random.Generator, rates: Floats) -> TaskSample:
 def runs(
     rng: np.random.Generator, draws: int, shape: str, n: int, tasks: int, spread: float
 ) -> Iterator[Row]:
-    """With no spread, the second model is worse by a gap that is found about two times in three."""
+    """With no spread, the second model is worse by a gap that is found about half of the time."""
     ks = np.array([1, n])
 
     def truth(rates: Floats) -> Floats:

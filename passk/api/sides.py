@@ -3,9 +3,11 @@
 import os
 from dataclasses import dataclass, replace
 
+from passk.api.asking import analysis_of
 from passk.api.history import around_change
 from passk.api.reading import Data, dataset, dataset_for, on_benchmark
 from passk.ingest import Dataset
+from passk.model.analysis import Analysis
 from passk.model.declared import hint
 from passk.model.errors import InputError, PasskError
 from passk.model.notes import Note
@@ -21,6 +23,9 @@ class Sides:
     candidate: Run
     notes: tuple[Note, ...]
     datasets: tuple[Dataset, ...]
+
+    def analysis(self, settings: Settings) -> Analysis:
+        return analysis_of(settings, [self.baseline, self.candidate], *self.datasets)
 
 
 def has_sides(settings: Settings) -> bool:
@@ -45,6 +50,11 @@ def sides(data: "Data | None", settings: Settings) -> Sides:
         return Sides(before, after, notes_for(first.notes, before, after), (first,))
     for name in first.load.unmatched.keys() & second.load.unmatched.keys():
         raise InputError(first.load.unmatched[name])
+    if first.load.labelled.shares_labels_with(second.load.labelled):
+        raise InputError(
+            "The same labels match trials on both sides" + hint("labels") + " Name the models"
+            " apart, or put each side's labels in a column of its results" + hint("label_column")
+        )
     notes = tuple(
         replace(note, message=f"{side}: " + note.message)
         for side, run, source in (("Baseline", before, first), ("Candidate", after, second))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from passk.model.run import DOUBTS, Run, Texts
+from passk.model.run import DOUBTS, LABELS, Run, Texts
 from passk.model.task_versions import task_versions
 from passk.stats.stopping import FIXED_N, UNKNOWN_ORDER, StoppingRule
 
@@ -25,7 +25,7 @@ BATCH_LETTERS = ".PpfF"
 """Indexed by a cell of `Run.batches`, so small letters are the trials of stray batches."""
 GAP_COLUMNS = (*DOUBTS, "planned_n", BATCH_OUTCOMES)
 """What a gate needs to tell whether a run is whole. Pooling reads these from each part."""
-EXPORTED = (APPLIED_WEIGHT, SINGLE_FAMILY, *_FIELD_COLUMNS, *GAP_COLUMNS)
+EXPORTED = (APPLIED_WEIGHT, SINGLE_FAMILY, *_FIELD_COLUMNS, *GAP_COLUMNS, *LABELS)
 _IRREGULAR = {
     "first trials": StoppingRule(irregular="first trials"),
     "unknown order": UNKNOWN_ORDER,
@@ -49,6 +49,7 @@ def exported_columns(run: Run) -> dict[str, Sequence[Any]]:
         "first_passes": run.first_passes,
         **run.doubts,
         BATCH_OUTCOMES: _batch_texts(run),
+        **run.labels,
         **task_versions(run),
     }
     return {name: values.tolist() for name, values in per_task.items() if values is not None} | {
@@ -61,7 +62,8 @@ def from_exported_columns(run: Run) -> Run:
 
     Weights and families stay, since they are read as any such column is.
     """
-    columns = {name: own for name, own in run.task_columns.items() if name not in GAP_COLUMNS}
+    pooled = (*GAP_COLUMNS, *LABELS)
+    columns = {name: own for name, own in run.task_columns.items() if name not in pooled}
     rules, sizes, passes, unstarted, sources = (columns.pop(name, [""]) for name in _FIELD_COLUMNS)
     run = replace(
         run,

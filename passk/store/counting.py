@@ -160,6 +160,8 @@ def grouping_query(view: TrialView, rows: str, *, keep_ids: bool = False) -> str
             bit = "if(batch BETWEEN 0 AND 63, batch, 64 + (batch & 63))"
             columns["bits"] = f"bit_or(1::UHUGEINT << ({bit})::UHUGEINT)"
             columns["last_batch"] = "max(batch)"
+    if "reference" in view.values:
+        columns["labelled"] = "count(reference) > 0"
     if keep_ids:
         columns["ids"] = "list(id)"
     for amount in _AMOUNTS:

@@ -35,7 +35,7 @@ def with_doubts(run: Run, parts: Sequence[Part], rows: NDArray[np.intp]) -> Run:
         numbers, stray = np.arange(_MOST_BATCHES), np.zeros(_MOST_BATCHES, bool)
     table = None if run.stopping else batch_table(parts, counted, rows, len(run.n))
     numbered = table is not None and table.shape[1] == len(numbers)
-    doubts = {name: np.maximum(found[name], _exported(parts, name)) for name in DOUBTS}
+    doubts = {name: np.maximum(found[name], exported_numbers(parts, name)) for name in DOUBTS}
     return replace(
         run,
         doubts={
@@ -46,7 +46,9 @@ def with_doubts(run: Run, parts: Sequence[Part], rows: NDArray[np.intp]) -> Run:
         batches=table,
         batch_numbers=tuple(numbers.tolist()) if numbered else (),
         stray_batches=tuple(numbers[stray].tolist()),
-        planned_n=min(p.source.planned_n or int(_exported([p], "planned_n").max()) for p in parts),
+        planned_n=min(
+            p.source.planned_n or int(exported_numbers([p], "planned_n").max()) for p in parts
+        ),
     )
 
 
@@ -56,7 +58,7 @@ def _joined(parts: Sequence[Part], name: str, kind: type = np.int64) -> Ints:
     return np.concatenate(list(sums))
 
 
-def _exported(parts: Sequence[Part], name: str) -> Ints:
+def exported_numbers(parts: Sequence[Part], name: str) -> Ints:
     """The numbers that `passk counts` or `passk save` wrote under a name."""
     numbers = []
     for part in parts:

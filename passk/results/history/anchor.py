@@ -147,6 +147,7 @@ def _pooled(history: History, line: Timeline, cells: Bools) -> Anchor:
         if one.batches is not None:
             batches.append(np.zeros((len(marked), one.batches.shape[1]), np.int8))
             batches[-1][own] = one.batches * marked[own, None]
+    labels = dict.fromkeys(name for run in runs for name in run.labels)
     versions = dict.fromkeys(name for run in runs for name in task_versions(run))
     run = Run(
         model=history.model,
@@ -165,6 +166,7 @@ def _pooled(history: History, line: Timeline, cells: Bools) -> Anchor:
         inherited_stopping=rule,
         doubts=doubts,
         batches=np.hstack(batches) if batches else None,
+        labels={name: table([run.labels.get(name) for run in runs]).sum(axis=0) for name in labels},
     )
     used, held = cells.sum(axis=0) > 0, cells.sum(axis=1)
     nightly = np.nanquantile(np.where(sizes, sizes, np.nan)[:, used], 0.5, axis=0, method="lower")
