@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from passk.stats.arrays import Bools, Floats, Ints, distinct_rows
+from passk.stats.batch_spread import Outcomes, batch_spread
 from passk.stats.counts import Counts
 from passk.stats.labels.evidence import Labels
 from passk.stats.stopping import FIXED_N, StoppingRule
@@ -29,6 +30,8 @@ class TaskSample:
     stopping: StoppingRule = FIXED_N
     labels: Ints | None = None
     """A row for each task, as `Labels.of` takes it; None where the run has no reference label."""
+    batches: Outcomes | None = None
+    """Each task's outcome in each repeat of the suite; None where that is not known."""
 
     def __len__(self) -> int:
         return len(self.n)
@@ -43,6 +46,7 @@ class TaskSample:
             weight=None if self.weight is None else self.weight[tasks],
             family=None if self.family is None else self.family[tasks],
             labels=None if self.labels is None else self.labels[tasks],
+            batches=None if self.batches is None else self.batches[tasks],
         )
 
     @cached_property
@@ -50,11 +54,12 @@ class TaskSample:
         """The sample compressed to its distinct rows."""
         rows, row_of_task = distinct_rows(np.column_stack([self.n, self.c]))
         units = Units.of(row_of_task, self.weight, self.family)
+        spread = None if self.stopping else batch_spread(self.batches, self.n, self.weight)
         labels = None
         if self.labels is not None:
             labels = Labels.of(self.labels, self.n, self.c, self.weight, self.family)
         n, c = rows.T
-        return Counts(n, c, np.bincount(row_of_task), units, self.stopping, labels)
+        return Counts(n, c, np.bincount(row_of_task), units, self.stopping, labels, spread)
 
 
 def weighted_alike(samples: Sequence[TaskSample]) -> list[TaskSample]:

@@ -1,4 +1,4 @@
-"""Counts what keeps a run from being whole: cached trials, stray batches and gaps in numbering."""
+"""Finds a run's batches, and what keeps it from being whole: cached, stray and skipped trials."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from passk.ingest.parts import Part
+from passk.ingest.runs.batch_tables import batch_table
 from passk.model.run import DOUBTS, Run
 from passk.stats.arrays import Bools, Ints
+from passk.stats.batch_spread import STRAY, Outcomes
 from passk.stats.compare.batches import skipped_trials, stray_batches
 from passk.stats.stopping import FIXED_N
 
@@ -16,18 +18,23 @@ _MOST_BATCHES = 64
 
 
 def with_doubts(run: Run, parts: Sequence[Part], rows: NDArray[np.intp]) -> Run:
-    """Fill in a run's `doubts` and `planned_n`. `rows` are the places of the parts' tasks in it."""
+    """Fill in a run's batches, `doubts` and `planned_n`. `rows` place the parts' tasks in it."""
     found = {name: _joined(parts, name) for name in DOUBTS}
-    names: tuple[int, ...] = ()
+    numbers, stray, counted = np.zeros(0, np.int64), np.zeros(0, bool), None
     if batches := _batches(parts):
         numbers, tried, passed, failed = batches
         found["skipped_trials"] = skipped_trials(tried)
         # Where outcomes decide which trials run, later ones are bound to differ from the first.
-        if (stray := stray_batches(passed, failed)).any() and run.stopping == FIXED_N:
+        if (stray := stray_batches(passed, failed) & (run.stopping == FIXED_N)).any():
             found["stray_passes"] = passed[stray].sum(axis=0)
             found["stray_trials"] = (passed | failed)[stray].sum(axis=0)
-            if not _joined(parts, "folded").any():
-                names = tuple(numbers[stray].tolist())
+        counted = (passed.astype(np.int8) - failed).T * np.where(stray, STRAY, 1).astype(np.int8)
+        if _joined(parts, "folded").any():
+            numbers, stray = numbers[:0], stray[:0]
+    elif (counted := _first_of_many(parts)) is not None:
+        numbers, stray = np.arange(_MOST_BATCHES), np.zeros(_MOST_BATCHES, bool)
+    table = None if run.stopping else batch_table(parts, counted, rows, len(run.n))
+    numbered = table is not None and table.shape[1] == len(numbers)
     doubts = {name: np.maximum(found[name], exported_numbers(parts, name)) for name in DOUBTS}
     return replace(
         run,
@@ -36,7 +43,9 @@ def with_doubts(run: Run, parts: Sequence[Part], rows: NDArray[np.intp]) -> Run:
             for name, values in doubts.items()
             if values.any()
         },
-        stray_batches=names,
+        batches=table,
+        batch_numbers=tuple(numbers.tolist()) if numbered else (),
+        stray_batches=tuple(numbers[stray].tolist()),
         planned_n=min(
             p.source.planned_n or int(exported_numbers([p], "planned_n").max()) for p in parts
         ),
@@ -71,8 +80,18 @@ def _batches(parts: Sequence[Part]) -> tuple[Ints, Bools, Bools, Bools] | None:
     tried, passed, failed = (bits * ~unclear for bits in (tried, passed, failed))
     used = int(np.bitwise_or.reduce(tried))
     numbers = [number for number in range(_MOST_BATCHES) if used >> number & 1]
+    ran, passes, failures = (_spread(bits, numbers) for bits in (tried, passed, failed & ~passed))
+    return np.array(numbers), ran, passes, failures
 
-    def spread(bits: Ints) -> Bools:
-        return np.array([bits & np.uint64(1 << number) > 0 for number in numbers])
 
-    return np.array(numbers), spread(tried), spread(passed), spread(failed & ~passed)
+def _first_of_many(parts: Sequence[Part]) -> Outcomes | None:
+    """In a run with more batches than bits, the outcomes of the first. They stand for the rest."""
+    passed, failed = (_joined(parts, f"early_{name}", np.uint64) for name in ("passed", "failed"))
+    if (passed & failed).any() or 2 * np.bitwise_count(passed | failed).max() < _MOST_BATCHES:
+        return None
+    numbers = range(_MOST_BATCHES)
+    return (_spread(passed, numbers).astype(np.int8) - _spread(failed, numbers)).T
+
+
+def _spread(bits: Ints, numbers: Sequence[int]) -> Bools:
+    return np.array([bits & np.uint64(1 << number) > 0 for number in numbers])

@@ -79,6 +79,7 @@ class Side:
             errors=ungraded,
             error_rule="fail",
             doubts={},
+            batches=run.fresh.batches,
             first_passes=None,
             inherited_stopping=rule if rule else FIXED_N,
         )
@@ -269,6 +270,7 @@ def _on_all_tasks(runs: Sequence[Run]) -> tuple[list[Run], list[Ints]]:
             first_n=_taken(run.first_n, own, 0),
             task_columns={name: _taken(v, own, "") for name, v in task_versions(run).items()},
             doubts={name: _taken(counts, own, 0) for name, counts in run.doubts.items()},
+            batches=None if run.batches is None else run.batches[own] * (own >= 0)[:, None],
             labels={name: _taken(counts, own, 0) for name, counts in run.labels.items()},
             error_rule=run.error_rule,
             inherited_stopping=run.stopping,
