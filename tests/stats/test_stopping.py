@@ -119,6 +119,11 @@ def test_reruns_of_a_weak_agent_keep_the_suites_interval_honest(tasks):
     assert pd.DataFrame(rows).groupby("setting").covers.mean().min() >= 0.93
 
 
+def test_reruns_that_difficulty_could_explain_keep_the_suites_interval_honest():
+    rows = stopped_runs.rerun(np.random.default_rng(0), 600, (3, 3, 10), (0.6, 0.4), 30)
+    assert pd.DataFrame(rows).groupby("setting").covers.mean().min() >= 0.95
+
+
 def test_the_forecast_needs_no_correction_for_stopping():
     rng = np.random.default_rng(0)
     run = stopped_runs.stopped_run(rng, rng.beta(2, 2, 20_000), "until a pass, at most 5")

@@ -11,7 +11,7 @@ from passk.stats.per_task import is_measured, task_estimates
 _PSEUDO_EVENTS = 5
 """Unseen flaky trials added to the variance, so that a run which shows none keeps some width."""
 _MOST_UNSEEN_STOPS = 3
-"""A rule that stopped this few tasks cannot be told from chance."""
+"""A rule that stopped only this many tasks for their luck cannot be told from chance."""
 
 
 def suite_ends(
@@ -55,16 +55,17 @@ def suite_ends(
 
 
 def _without_lucky_stops(counts: Counts, values: Floats) -> Floats:
-    """The mean, less the few shortest tasks if their pass rates are the highest or the lowest.
+    """The mean, less a few of the shortest tasks if those have the highest or lowest pass rates.
 
     An unseen rule may have stopped them for that, which leaves their luck uncorrected.
     """
     rest, rates = counts.n > counts.min_n, counts.c / counts.n
-    few = counts.multiplicity[~rest].sum() <= min(_MOST_UNSEEN_STOPS, counts.tasks / 4)
-    if few and not counts.stopping and counts.units.row_weight[rest].any():
+    if not counts.stopping and counts.units.row_weight[rest].any():
         stopped, others = rates[~rest], rates[rest]
         if stopped.min() > others.max() or stopped.max() < others.min():
-            return counts.mean(values * rest[:, None]) / counts.mean(rest.astype(float))
+            lucky = min(_MOST_UNSEEN_STOPS, counts.tasks // 4) / counts.multiplicity[~rest].sum()
+            kept = np.where(rest, 1.0, max(1 - lucky, 0))
+            return counts.mean(values * kept[:, None]) / counts.mean(kept)
     return counts.mean(values)
 
 
