@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from benchmarks.accuracy.populations import EVERY_TASK, ORDINARY
-from benchmarks.accuracy.settings import Row, show, sweep
+from benchmarks.accuracy.settings import Row, show, sweep_with_worst
 from passk.stats.arrays import Floats, Ints
 from passk.stats.compare.difference import difference
 from passk.stats.compare.pairs import Pairs
@@ -62,6 +62,7 @@ def families(
         alarm = difference(Pairs.between(a, b), 4, (PASS_HAT_K,))[PASS_HAT_K].sign[0] != 0
         for i, k in enumerate(KS):
             yield {
+                "case": "by family",
                 "setting": f"{many} families of about {mean_size}, sharing {shared:.0%}, k = {k}",
                 "as_independent": before.low[i] <= truths[i] <= before.high[i],
                 "covers": after.low[i] <= truths[i] <= after.high[i],
@@ -110,16 +111,18 @@ def metrics(
 
 
 def study(draws: int) -> None:
-    rows = sweep(families, product([draws], (5, 12, 36, 100), (2, 5), (0.3, 0.7)))
-    settings = rows.groupby("setting", sort=False).mean()
+    sizes = product([draws], (5, 12, 36, 100), (2, 5), (0.3, 0.7))
+    rows, worst = sweep_with_worst(families, sizes, ["case"])
+    settings = rows.groupby("setting", sort=False).mean(numeric_only=True)
     show(f"Families, {draws} simulated runs per setting", settings.agg(["mean", "min", "max"]))
+    show("Measured again", worst)
     failing = settings[settings.as_independent.between(0.85, 0.9)]
     by_count = failing.groupby(failing.index.str.split(" of").str[0], sort=False).width_ratio.mean()
     show("Where independence covers 85% to 90%", failing.agg(["size", "mean", "min", "max"]))
     show("The width there, by the number of families", by_count.to_frame())
-    for rows in (
-        sweep(weights, product([draws], POPULATIONS, (30, 200), (-2, 0, 2))),
-        sweep(metrics, product([draws], METRICS, POPULATIONS, (30, 200))),
+    for rows, worst in (
+        sweep_with_worst(weights, product([draws], POPULATIONS, (30, 200), (-2, 0, 2)), ["case"]),
+        sweep_with_worst(metrics, product([draws], METRICS, POPULATIONS, (30, 200)), ["case"]),
     ):
         covers = rows.groupby(["case", "setting"], sort=False).covers.mean()
-        show("Coverage", covers.groupby("case", sort=False).agg(["size", "mean", "min"]))
+        show("Coverage", covers.groupby("case", sort=False).agg(["size", "mean"]).join(worst))

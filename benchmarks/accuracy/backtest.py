@@ -9,7 +9,7 @@ import pandas as pd
 
 import passk
 from benchmarks.accuracy.populations import EVERY_TASK, NOT_BETA, ORDINARY
-from benchmarks.accuracy.settings import Row, show, sweep
+from benchmarks.accuracy.settings import Row, show, sweep, sweep_with_worst
 from passk.stats.arrays import Floats, Ints
 from passk.stats.counts import Counts
 from passk.stats.curves import curve
@@ -56,8 +56,8 @@ def simulate(rng: np.random.Generator, draws: int, name: str, tasks: int, n: int
     truth = (POPULATIONS[name](EVERY_TASK)[:, None] ** (n * REACH)).mean(axis=0)
     for _draw in range(draws):
         counts = Counts.of(n, rng.binomial(n, POPULATIONS[name](rng.random(tasks))))
-        for row in judge(counts, n * REACH, truth):
-            yield {"population": name, "tasks": tasks, **row}
+        for k, row in zip(n * REACH, judge(counts, n * REACH, truth), strict=True):
+            yield {"population": name, "setting": f"{tasks} tasks, n = {n}, k = {k}", **row}
 
 
 def summary(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
@@ -85,9 +85,8 @@ def study(paths: Sequence[Path], least_n: int, draws: int) -> None:
 
 
 def shapes_study(draws: int) -> None:
-    rows = sweep(simulate, product([max(1, draws // 5)], POPULATIONS, TASKS, TRIALS))
+    each = max(1, draws // 5)
+    settings = product([each], POPULATIONS, TASKS, TRIALS)
+    rows, worst = sweep_with_worst(simulate, settings, ["population"])
     table = summary(rows, ["population"]).drop(columns=["error_ratio", "mean_width_ratio"])
-    settings = rows.groupby(["population", "tasks", "n"]).covers.mean()
-    table["worst_size"] = settings.groupby("population").min()
-    show(f"Simulated populations, {max(1, draws // 5)} runs of each size", table)
-    show("The worst sizes", settings.nsmallest(12).to_frame())
+    show(f"Simulated populations, {each} runs of each size", table.join(worst))

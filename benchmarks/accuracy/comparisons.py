@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from benchmarks.accuracy.populations import ORDINARY
-from benchmarks.accuracy.settings import Row, show, sweep
+from benchmarks.accuracy.settings import Row, show, sweep, sweep_with_worst
 from passk.stats.compare.difference import difference
 from passk.stats.compare.pairs import Pairs
 from passk.stats.counts import Scope
@@ -57,9 +57,9 @@ def broken_tasks(rng: np.random.Generator, draws: int, base: float, tasks: int) 
 
 
 def study(draws: int) -> None:
-    rows = sweep(false_alarms, product([draws], SAME_MODEL, POPULATIONS, (50, 200)))
-    settings = rows.groupby(["case", "setting"], sort=False).alarms.mean()
-    table = settings.groupby("case", sort=False).agg(["mean", "max"])
+    settings = product([draws], SAME_MODEL, POPULATIONS, (50, 200))
+    rows, worst = sweep_with_worst(false_alarms, settings, ["case"], "alarms", highest=True)
+    table = rows.groupby("case", sort=False)[["alarms"]].mean().join(worst)
     show(f"False alarms, {draws} simulated pairs of runs per setting", table)
     found = sweep(drops_found, [(4 * draws,)]).mean().to_frame("share")
     show("A 10-point drop on 50 Beta(6, 4) tasks, n = 24, k = 8", found)

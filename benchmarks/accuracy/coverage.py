@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from benchmarks.accuracy.populations import EVERY_TASK, ORDINARY
-from benchmarks.accuracy.settings import Row, show, sweep
+from benchmarks.accuracy.settings import Row, show, sweep_with_worst
 from passk.stats.arrays import Ints
 from passk.stats.counts import Counts, Scope
 from passk.stats.curves import curve
@@ -80,16 +80,15 @@ def simulate(
 
 
 def study(draws: int) -> None:
-    rows = sweep(simulate, product([draws], ORDINARY, TASKS, SIZES))
-    settings = rows.groupby(["scope", "method", "setting"]).mean()
+    by = ["scope", "method"]
+    rows, worst = sweep_with_worst(simulate, product([draws], ORDINARY, TASKS, SIZES), by)
+    settings = rows.groupby([*by, "setting"]).mean()
     our_width = settings.xs("passk", level="method").width
     settings["width"] /= our_width.reindex(settings.index.droplevel("method")).to_numpy()
-    table = settings.groupby(["scope", "method"]).agg(
+    table = settings.groupby(by).agg(
         settings=("covers", "size"),
         mean=("covers", "mean"),
-        worst=("covers", "min"),
         under_90=("covers", lambda covers: (covers < 0.9).sum()),
         median_width_to_ours=("width", "median"),
     )
-    show(f"Coverage, {draws} simulated runs per setting", table)
-    show("Our worst settings", settings.xs("passk", level="method").nsmallest(5, "covers"))
+    show(f"Coverage, {draws} simulated runs per setting", table.join(worst))

@@ -14,7 +14,7 @@ from scipy.special import expit, logit
 
 import passk
 from benchmarks.accuracy.populations import EVERY_TASK, NOT_BETA, ORDINARY
-from benchmarks.accuracy.settings import Row, show, sweep
+from benchmarks.accuracy.settings import Row, show, sweep, sweep_with_worst
 from passk.stats.arrays import Floats, Ints
 from passk.stats.compare.difference import difference
 from passk.stats.compare.pairs import Pairs
@@ -48,7 +48,13 @@ def judge(pairs: Pairs, scope: Scope, before: Floats, after: Floats) -> Iterator
         rows[f"difference, {scope}"] = [gap.low[0], gap.high[0], after[i] - before[i], plain]
         for name, (low, high, truth, plain_width) in rows.items():
             covers = low - UNSEEN <= truth <= high + UNSEEN
-            yield {"band": name, "covers": covers, "width": high - low, "plain": plain_width}
+            yield {
+                "band": name,
+                "k": k,
+                "covers": covers,
+                "width": high - low,
+                "plain": plain_width,
+            }
 
 
 def simulate(rng: np.random.Generator, draws: int, name: str, tasks: int, n: int) -> Iterator[Row]:
@@ -65,7 +71,8 @@ def simulate(rng: np.random.Generator, draws: int, name: str, tasks: int, n: int
         pairs = Pairs.of(n, rng.binomial(n, before), n, rng.binomial(n, after))
         own = judge(pairs, "suite", truth(before), truth(after))
         for row in (*own, *judge(pairs, "population", *overall)):
-            yield {"data": "simulated", "setting": f"{name} x {tasks}, n = {n}", **row}
+            setting = f"{name} x {tasks}, n = {n}, k = {row['k']}"
+            yield {"data": "simulated", "setting": setting, **row}
 
 
 def one_suite(rng: np.random.Generator, draws: int, name: str, tasks: int, n: int) -> Iterator[Row]:
@@ -78,7 +85,7 @@ def one_suite(rng: np.random.Generator, draws: int, name: str, tasks: int, n: in
         covers = (low - UNSEEN <= truth) & (truth <= high + UNSEEN)
         for k, covered, width in zip(ks, covers, high - low, strict=True):
             setting = f"{name} x {tasks}, n = {n}, k = {k}"
-            yield {"setting": setting, "covers": covered, "width": width}
+            yield {"band": "one suite", "setting": setting, "covers": covered, "width": width}
 
 
 def thin(
@@ -93,11 +100,13 @@ def thin(
             tasks = rng.choice(deep_n.shape[1], deep_n.shape[1], replace=scope == "population")
             a, b = rng.hypergeometric(deep_c[:, tasks], (deep_n - deep_c)[:, tasks], n)
             for row in judge(Pairs.of(n, a, n, b), scope, *truths):
-                yield {"data": name, "setting": f"n = {n}", **row}
+                yield {"data": name, **row}
 
 
 def study(paths: Sequence[Path], least_n: int, draws: int) -> None:
-    parts = [sweep(simulate, product([max(1, draws // 20)], POPULATIONS, TASKS, TRIALS))]
+    sizes = product([max(1, draws // 5)], POPULATIONS, TASKS, TRIALS)
+    simulated, worst = sweep_with_worst(simulate, sizes, ["band"])
+    parts = [simulated]
     for path in paths:
         runs = [run for run in passk.load(path).runs if run.counts.min_n >= least_n]
         settings = [
@@ -111,12 +120,8 @@ def study(paths: Sequence[Path], least_n: int, draws: int) -> None:
             if np.array_equal(a.task_ids, b.task_ids)
         ]
         parts.append(sweep(thin, settings))
-    rows = pd.concat(parts)
-    table = rows.groupby(["band", "data"]).mean(numeric_only=True)
-    table["width_ratio"] = table.width / table.plain
-    by_setting = rows.groupby(["band", "data", "setting"]).covers.mean()
-    table["worst_setting"] = by_setting.groupby(["band", "data"]).min()
-    show("Bands past n", table)
-    show("The worst settings", by_setting.nsmallest(12).to_frame())
-    suites = sweep(one_suite, product([draws], POPULATIONS, TASKS, TRIALS))
-    show("One suite, at its worst k", suites.groupby("setting").mean().nsmallest(12, "covers"))
+    table = pd.concat(parts).groupby(["band", "data"])[["covers", "width", "plain"]].mean()
+    show("Bands past n", table.assign(width_ratio=table.width / table.plain))
+    show("The worst simulated settings", worst)
+    _, worst = sweep_with_worst(one_suite, product([draws], POPULATIONS, TASKS, TRIALS), ["band"])
+    show("One suite, on more draws", worst)

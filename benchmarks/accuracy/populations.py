@@ -36,6 +36,7 @@ NOT_BETA: dict[str, Rates] = {
     "Levels 0.2, 0.98": levels({0.2: 0.4, 0.98: 0.6}),
     "Levels 0, 0.85": levels({0: 0.4, 0.85: 0.6}),
     "Levels 0, 0.8, 1": levels({0: 0.2, 0.8: 0.4, 1: 0.4}),
+    "Levels 0.1, 0.4, 0.7, 0.95": levels({0.1: 0.25, 0.4: 0.25, 0.7: 0.25, 0.95: 0.25}),
     "Spike at 1 (30%), flat middle": lambda u: np.where(u > 0.7, 1, 0.2 + 0.6 * u / 0.7),
     "Spike at 1 (30%), flat 0..1": lambda u: np.minimum(u / 0.7, 1),
     "Spike at 1 (5%), rest 0.7": levels({0.7: 0.95, 1: 0.05}),

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from benchmarks.accuracy.populations import EVERY_TASK, ORDINARY
-from benchmarks.accuracy.settings import Row, show, sweep
+from benchmarks.accuracy.settings import Row, show, sweep_with_worst
 from benchmarks.accuracy.stopped_runs import run_of
 from passk.model.analysis import Analysis
 from passk.results.decisions.cost import cost_frontier
@@ -62,12 +62,16 @@ def spent(
 
 
 def study(draws: int) -> None:
-    rows = sweep(spent, product([draws // 5], COSTS, POPULATIONS, TASKS))
-    settings = rows.groupby(["costs", "tries", "setting"], sort=False).mean()
-    table = settings.groupby(["costs", "tries"]).agg(
-        mean_bias=("error", "mean"),
-        covers=("covers", "mean"),
-        worst=("covers", "min"),
-        width=("width", "median"),
+    by = ["costs", "tries"]
+    rows, worst = sweep_with_worst(spent, product([draws // 5], COSTS, POPULATIONS, TASKS), by)
+    settings = rows.groupby([*by, "setting"], sort=False).mean()
+    table = (
+        settings.groupby(by)
+        .agg(
+            mean_bias=("error", "mean"),
+            covers=("covers", "mean"),
+            width=("width", "median"),
+        )
+        .join(worst)
     )
     show(f"Spend with n = {_N}, in percent of the truth, {draws // 5} runs per setting", table)

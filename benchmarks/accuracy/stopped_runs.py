@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 
 from benchmarks.accuracy.populations import EVERY_TASK, ORDINARY
-from benchmarks.accuracy.settings import Row, show, sweep
+from benchmarks.accuracy.settings import Row, show, sweep_with_worst
 from passk.model.run import Run
 from passk.stats.arrays import Bools, Floats, Ints
 from passk.stats.counts import Scope
@@ -125,20 +125,14 @@ def rerun(
 
 
 def study(draws: int) -> None:
-    rows = sweep(stopped, product([draws // 5], RULES, POPULATIONS, TASKS))
-    settings = rows.groupby(["rule", "setting"], sort=False).mean()
-    table = settings.groupby("rule", sort=False).agg(
-        recognised=("recognised", "mean"),
-        mean_bias=("error", "mean"),
-        covers=("covers", "mean"),
-        worst=("covers", "min"),
-    )
-    show(f"Stopping rules, {draws // 5} simulated runs per setting", table)
-    show("The worst settings", settings.nsmallest(8, "covers"))
-    rows = sweep(rerun, product([draws], RERUNS, WEAK, TASKS))
-    covers = rows.groupby(["rule", "setting"], sort=False).covers.mean()
-    show("Reruns of a weak agent", covers.groupby("rule", sort=False).agg(["mean", "min"]))
-    rows = sweep(uneven, product([draws], UNEVEN, POPULATIONS, TASKS))
-    mistaken = rows.groupby(["run", "setting"], sort=False).mistaken.mean()
-    table = mistaken.groupby("run", sort=False).agg(["mean", "max"])
-    show("Uneven runs mistaken for a stopping rule", table)
+    settings = product([draws // 5], RULES, POPULATIONS, TASKS)
+    rows, worst = sweep_with_worst(stopped, settings, ["rule"])
+    table = rows.groupby(["rule", "setting"], sort=False).mean().groupby("rule", sort=False).mean()
+    show(f"Stopping rules, {draws // 5} simulated runs per setting", table.join(worst))
+    rows, worst = sweep_with_worst(rerun, product([draws], RERUNS, WEAK, TASKS), ["rule"])
+    table = rows.groupby("rule", sort=False)[["covers"]].mean()
+    show("Reruns of a weak agent", table.join(worst))
+    sizes = product([draws], UNEVEN, POPULATIONS, TASKS)
+    rows, worst = sweep_with_worst(uneven, sizes, ["run"], "mistaken", highest=True)
+    table = rows.groupby("run", sort=False)[["mistaken"]].mean()
+    show("Uneven runs mistaken for a stopping rule", table.join(worst))
