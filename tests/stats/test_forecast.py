@@ -8,6 +8,7 @@ import passk
 from benchmarks.accuracy import backtest, past_n
 from passk.stats.counts import Counts
 from passk.stats.curves import curve
+from passk.stats.forecast.extreme_shapes import extreme_shapes
 from passk.stats.metrics import METRICS
 from tests.support import AIRLINE
 
@@ -85,6 +86,24 @@ def test_a_suite_with_sharp_levels_is_covered_at_every_k(name):
     rows = past_n.one_suite(np.random.default_rng(0), 100, name, 200, 4)
     covers = np.reshape([row["covers"] for row in rows], (100, -1))
     assert covers.mean(axis=0).min() >= 0.93
+
+
+@pytest.mark.parametrize("tasks", [200, 1000, 10**6])
+def test_the_band_holds_a_shape_that_the_library_lacks(tasks):
+    rates, ks = np.array([0.1, 0.4, 0.7, 0.95]), np.array([32, 64, 256])
+    expected = tasks * stats.binom.pmf(np.arange(17)[:, None], 16, rates).mean(axis=1)
+    truth = (rates[:, None] ** ks).mean(axis=0)
+    for scope in ("population", "suite"):
+        _, low, high = curve(Counts.of(16, range(17), np.round(expected)), ks, scope=scope)
+        assert ((low <= truth) & (truth <= high)).all()
+
+
+def test_with_one_trial_the_extreme_shapes_give_the_binomial_likelihood_interval():
+    rates = np.linspace(0, 1, 11)
+    ends = extreme_shapes(np.array([rates, 1 - rates]), np.array([30.0, 20]), rates[None]) @ rates
+    loss = stats.binom.logpmf(30, 50, 0.6) - stats.binom.logpmf(30, 50, ends)
+    assert ends[0] < 0.6 < ends[1]
+    assert 2 * loss == pytest.approx([stats.chi2.ppf(0.95, 1)] * 2, abs=0.1)
 
 
 def test_on_real_runs_it_beats_the_moment_beta_with_a_band_that_covers(shared):

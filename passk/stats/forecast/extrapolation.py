@@ -15,6 +15,8 @@ from passk.stats.metrics import PASS_HAT_K
 from passk.stats.per_task import measured_to, task_estimates
 
 _NEVER_ZERO = 1e-200
+_SHAPE_TAIL = 0.005
+"""Sharp levels of pass rate lie far out in the posterior, so 95% of it covers them too rarely."""
 _LEAST_TRUSTED = 0.001
 """A smaller lower bound depends on details that the counts do not show, so it is set to 0."""
 
@@ -77,7 +79,7 @@ def forecast(counts: Counts, ks: Ints, scope: Scope = "population") -> Band:
         )
     else:
         shapes = candidates(counts, int(groups.ks[1]))
-        ends = np.vstack([*_ends(counts, groups, shapes.drawn), shapes.plain.all_pass(ks)])
+        ends = np.vstack([*_ends(counts, groups, shapes.drawn), shapes.at_edge(ks)])
         # No shape can rule out tasks that always pass but are too rare to have been drawn.
         low, high = (
             ends.min(axis=0),
@@ -91,11 +93,11 @@ def model_range(counts: Counts, ks: Ints) -> Band:
     """How far the forecast moves with the shape alone, if the tasks drawn are typical."""
     groups = _groups(counts, ks)
     found = candidates(counts, int(groups.ks[1]))
-    drawn, plain = (
-        groups.total(groups.shares, shapes.all_pass(groups.model_ks))[:, 2:]
-        for shapes in (found.drawn, found.plain)
+    drawn, edge = (
+        groups.total(groups.shares, curves(groups.model_ks))[:, 2:]
+        for curves in (found.drawn.all_pass, found.at_edge)
     )
-    ends = np.vstack([np.quantile(drawn, [TAIL, 1 - TAIL], axis=0), plain])
+    ends = np.vstack([np.quantile(drawn, [TAIL, 1 - TAIL], axis=0), edge])
     return Band(np.median(drawn, axis=0), ends.min(axis=0), ends.max(axis=0))
 
 
@@ -129,7 +131,7 @@ def _ends(counts: Counts, groups: _Groups, shapes: Shapes) -> tuple[Floats, Floa
         return np.asarray(quantile[2:] * (measured / quantile[0] if quantile[0] > 0 else 0))
 
     _, _, low, high = measured_bounds(counts, groups.ks[:1], PASS_HAT_K, "population")
-    return end(np.zeros_like(pseudo), TAIL, low), end(pseudo, 1 - TAIL, high)
+    return end(np.zeros_like(pseudo), _SHAPE_TAIL, low), end(pseudo, 1 - _SHAPE_TAIL, high)
 
 
 def _groups(counts: Counts, ks: Ints) -> _Groups:

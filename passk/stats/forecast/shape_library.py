@@ -19,6 +19,7 @@ from scipy.special import betainc, digamma, expit, logit, ndtr, polygamma, xlogy
 
 from passk.stats.arrays import Floats, Ints
 from passk.stats.counts import Counts
+from passk.stats.forecast.extreme_shapes import extreme_shapes
 from passk.stats.intervals.dirichlet import TAIL
 from passk.stats.spread.population import midpoints
 
@@ -32,6 +33,8 @@ _SPIKES = np.sin(np.linspace(0, np.pi / 2, 48, endpoint=False)) ** 2
 _FEWEST_EFFECTIVE = 60
 _POSSIBLE_ODDS, _FEWEST_POSSIBLE = 500, 150
 """Lenient, because the library's nearest shape fits worse than the true one. Set by simulation."""
+_REACH = np.array([[4], [16]])
+"""The multiples of n at which the extreme shapes are sought."""
 _FAILURE_BINS = np.r_[-1, 0, np.unique(np.round(2 ** (np.arange(96) / 3)))]
 """Upper ends: every count up to 6, then three to a doubling."""
 _MOST_CELLS = 96
@@ -89,6 +92,12 @@ class Candidates(NamedTuple):
     """The plain shapes that the counts do not reject; often none."""
     possible: Shapes
     """The other shapes that the counts do not rule out, however little the prior favours them."""
+    extreme: Floats
+    """The furthest shapes of any kind that the counts do not reject, as shares at each rate."""
+
+    def at_edge(self, ks: Ints | Floats) -> Floats:
+        """pass^k, with a row for each plain or extreme shape."""
+        return np.vstack([self.plain.all_pass(ks), self.extreme @ self.plain.rates[:, None] ** ks])
 
 
 @lru_cache(maxsize=256)
@@ -108,7 +117,10 @@ def candidates(counts: Counts, usual_n: int) -> Candidates:
     kept = len(drawn) + np.flatnonzero(plain > log.max() + np.log(TAIL))
     least = min(drawn.max() - np.log(_POSSIBLE_ODDS), _nth_largest(drawn, _FEWEST_POSSIBLE))
     possible = np.flatnonzero(drawn >= least)
-    return Candidates(*(Shapes(index, block) for index in (_resample(drawn), kept, possible)))
+    extreme = extreme_shapes(chances, tasks, rates ** (usual_n * _REACH))
+    return Candidates(
+        Shapes(_resample(drawn), block), Shapes(kept, block), Shapes(possible, block), extreme
+    )
 
 
 def relative_likelihood(passes: Ints | Floats, failures: Ints | Floats, rates: Floats) -> Floats:

@@ -39,7 +39,8 @@ def _suites(counts: Counts, usual_n: int) -> tuple[Floats, Floats, Floats]:
     drawn = np.zeros_like(priors)
     for likelihood, share, tasks in zip(likelihoods, shares, sizes, strict=True):
         drawn += share / tasks * rng.multinomial(tasks, _posterior(priors, likelihood))
-    possible = np.vstack([_thinned(shapes.plain, _PLAIN), _thinned(shapes.possible, _POSSIBLE)])
+    listed = _thinned(shapes.plain, _PLAIN), _thinned(shapes.possible, _POSSIBLE)
+    possible = np.vstack([*listed, shapes.extreme + 1e-12])
     return rates, drawn, possible * (shares / (possible @ likelihoods.T) @ likelihoods)
 
 
