@@ -101,8 +101,12 @@ def at_level(sample: TaskSample, k: int, metric: Metric, level: float) -> TaskSa
 
 
 def _stretch(baseline: TaskSample, candidate: TaskSample, spread: float, looks: int) -> float:
-    """The factor by which uneven batches widen the margin of pass^1, which they widen most."""
-    tail, sides = TAIL / looks, [one.counts for one in weighted_alike([baseline, candidate])]
+    """The factor by which uneven batches widen the margin of pass^1, which they widen most.
+
+    Only batches that clearly differ count, since a wider margin here lets real drops through.
+    """
+    counted = (one.counts for one in weighted_alike([baseline, candidate]))
+    tail, sides = TAIL / looks, [side for side in counted if side.batches and side.batches.clear]
     margin = np.array([max(-ndtri(tail) * spread, 1e-14)])
     return float(1 + (allowance(margin, sides, np.array([1]), [PASS_HAT_K], tail) / margin)[0])
 
