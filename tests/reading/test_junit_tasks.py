@@ -161,9 +161,30 @@ def test_nodes_top_level_namesakes_are_two_tasks(load):
     assert only(load(text, "r.xml", lookalikes="repeats")) == {"test::a": (2, 1)}
 
 
-def test_jests_todo_tests_are_noted(load):
-    text = report(suite("a", "later", more='tests="1"'), more='name="jest tests"')
-    assert "1 todo test" in notes(load(text, "r.xml"))["todo_tests"].message
+def jest(seconds, name="jest tests"):
+    """The failure of an `afterAll` hook is not among the suite's counts either."""
+    about = 'errors="0" failures="1" skipped="0" timestamp="2026-03-02T10:00:00" time="2" tests="2"'
+    cases = case("later", more='time="0"'), case("a", more=f'time="{seconds}"'), case("b", FAIL)
+    return report(suite(*cases, case("hook", FAIL), more=about), more=f'name="{name}"')
+
+
+@pytest.mark.parametrize("name", ["jest tests", "evals"])
+def test_jests_todo_tests_are_left_out(load, name):
+    data = load(jest(0.4, name), "r.xml")
+    assert only(data) == {"t::a": (1, 1), "t::b": (1, 0), "t::hook": (1, 0)}
+    assert "1 todo test" in notes(data)["todo_tests"].message
+
+
+def test_a_todo_test_among_instant_passes_is_refused(load):
+    assert "'later' and 'a'" in refusal(load(jest(0), "r.xml"))
+
+
+@pytest.mark.parametrize("others", [[], ["test_b"], ["test_b[x]", "test_c[1-2]", "test_c[2-2]"]])
+def test_steps_that_are_not_on_every_test_may_be_parameters(load, others):
+    text = session("test_a[1-3]", "test_a[2-3]", case("test_a[3-3]", FAIL), *others)
+    assert "test_a[1-3]" in question(load(text, "r.xml")).doubts[0].text
+    assert only(load(text, "r.xml", lookalikes="repeats"))["t::test_a"] == (3, 2)
+    assert only(load(text, "r.xml", lookalikes="tasks"))["t::test_a[3-3]"] == (1, 0)
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ from passk.model.grades import Grade
 from passk.model.reading import Doubt, Reading
 from passk.model.trial import Check, Step, TrialDetail
 from passk.text.masking import cut
-from passk.text.words import count, quoted
+from passk.text.words import count, listed, quoted
 
 ROOT = re.compile(r"<testsuites?[\s>/]|<!DOCTYPE\s+testsuite")
 EXCEPTION = re.compile(r'(?:failed on \w+ with ")?((?:\w+\.)*[A-Z]\w*)(?::|$)')
@@ -46,6 +46,8 @@ OUTPUT = ("system-out", "system-err")
 NEUTRAL = (*OUTPUT, "properties", "property", "attachments", "attachment")
 RETRY_FILE = re.compile(r"\[\[ATTACHMENT\|[^\n|]*-retry\d+[/\\]")
 """What Playwright leaves of the retries that it does not report."""
+JEST_SUITE = ("name", "errors", "failures", "skipped", "timestamp", "time", "tests")
+"""The order of its attributes shows jest-junit, even in a report that was given another name."""
 RERUN = "Failed and was rerun; the report does not say why"
 
 
@@ -64,7 +66,8 @@ class JUnit(Format):
             cases.append(case := _case(source, element))
             output = (out.text for out in element.find(*OUTPUT))
             hidden += len(case.rows) == 1 and any(map(RETRY_FILE.search, output))
-        if not cases:
+        todo = _todo_tests(source, cases)
+        if not (cases := [case for case in cases if id(case) not in todo]):
             raise NoResultsError("a JUnit report with no tests")
         cases = without_summaries(_without_second_records(cases))
         named = tasks(cases, source.recipe.lookalikes)
@@ -83,7 +86,7 @@ class JUnit(Format):
             columns={"task": "classname and name", "outcome": "failure, error or skipped"},
             pass_rule="its testcase has no failure, error or skipped element",
             time=rows[0].time,
-            remarks=dict(_remarks(cases, named, hidden)),
+            remarks=dict(_remarks(cases, named, hidden, len(todo))),
         )
 
     def fetch(self, source: SourceFile, place: str) -> TrialDetail:
@@ -125,7 +128,9 @@ def _question(source: SourceFile, name: str) -> QuestionError:
     return QuestionError(f"{source.file.name}: " + text, reading)
 
 
-def _remarks(cases: Sequence[Case], named: Tasks, hidden: int) -> Iterator[tuple[str, str]]:
+def _remarks(
+    cases: Sequence[Case], named: Tasks, hidden: int, todo: int
+) -> Iterator[tuple[str, str]]:
     if skipped := sum(row.cause == "Skipped" for case in cases for row in case.rows):
         said = f"{count(skipped, 'skipped test')} had no grade, and so the error rule"
         yield "skipped_tests", said + hint("errors", end=" decides whether they count as failures.")
@@ -135,12 +140,8 @@ def _remarks(cases: Sequence[Case], named: Tasks, hidden: int) -> Iterator[tuple
             "hidden_retries",
             f"{said} so failures are missing. Set PLAYWRIGHT_JUNIT_INCLUDE_RETRIES=1.",
         )
-    listed = Counter(case.suite for case in cases if case.runner == "jest")
-    if todo := sum(max(n - _declared(suite, n), 0) for suite, n in listed.items()):
-        yield (
-            "todo_tests",
-            f"Jest wrote {count(todo, 'todo test')} as passing. Use test.skip instead.",
-        )
+    if todo:
+        yield "todo_tests", f"Jest wrote {count(todo, 'todo test')}, which passk leaves out."
     if named.pooled:
         said = f"names such as {quoted(named.pooled)} were read as repeats. They may be tasks"
         yield "numbered_tests", said + hint("lookalikes", value="tasks")
@@ -272,9 +273,31 @@ def _seconds(case: Element) -> float | None:
     return seconds if math.isfinite(seconds) else None
 
 
-def _declared(suite: Element, default: int) -> int:
-    tests = suite.get("tests")
-    return int(tests) if re.fullmatch("[0-9]{1,9}", tests) else default
+def _declared(suite: Element, name: str = "tests") -> int:
+    tests = suite.get(name)
+    return int(tests) if re.fullmatch("[0-9]{1,9}", tests) else 0
+
+
+def _todo_tests(source: SourceFile, cases: Sequence[Case]) -> set[int]:
+    """The `id()` of each `test.todo`, which Jest writes as an instant pass and does not count."""
+    suites = defaultdict(list)
+    for case in cases:
+        jest = case.runner == "jest" or tuple(case.suite.attributes)[:7] == JEST_SUITE
+        if jest and case.suite.get("tests") and case.rows[-1].grade is Grade.PASS:
+            suites[case.suite].append(case)
+    found: set[int] = set()
+    for suite, passed in suites.items():
+        counted = _declared(suite) - _declared(suite, "failures") - _declared(suite, "skipped")
+        instant = [case for case in passed if not case.rows[-1].duration]
+        if len(instant) > (todo := len(passed) - counted) > 0:
+            names = listed(quoted(case.title.strip()) for case in instant)
+            raise source.file.error(
+                f"Jest wrote {count(todo, 'todo test')} as passing, among {names}, and does not"
+                " say which. Change test.todo to test.skip, or remove it.",
+                instant[0].rows[0].place,
+            )
+        found.update(map(id, instant if todo > 0 else ()))
+    return found
 
 
 def _without_second_records(cases: Sequence[Case]) -> list[Case]:
@@ -300,7 +323,7 @@ def _fail_pytest_reruns(cases: Sequence[Case], names: Sequence[str]) -> None:
         suites[case.suite].append((case, task))
     for suite, pairs in suites.items():
         members = [case for case, _ in pairs]
-        declared = _declared(suite, 0)
+        declared = _declared(suite)
         if not declared or all(case.runner != "pytest" for case in members):
             continue
         final = {case.name: case for case in members}

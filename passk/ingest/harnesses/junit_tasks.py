@@ -126,6 +126,8 @@ def _unnumbered(cases: Sequence[Case], lookalikes: str | None) -> tuple[dict[str
     if lookalikes != "tasks" and not (titles := _pytest_repeats(cases)):
         titles = _flakefinder_repeats(cases, chosen=bool(lookalikes))
         doubtful = "" if lookalikes else next(iter(titles), "")
+    elif not lookalikes and not _all_repeated(cases, titles):
+        doubtful = next(iter(titles))
     for case in cases:
         certain = "repetition" in case.title.lower()
         if (certain or lookalikes != "tasks") and (found := OTHER_REPEAT.fullmatch(case.title)):
@@ -156,6 +158,13 @@ def _pytest_repeats(cases: Sequence[Case]) -> dict[str, str]:
             counts[test] = most
     complete = {steps for test, steps in counts.items() if len(tests[test]) == steps}
     return {name: test[1] for test in counts if counts[test] in complete for name in tests[test]}
+
+
+def _all_repeated(cases: Sequence[Case], titles: dict[str, str]) -> bool:
+    """Only `--count` numbers every test alike. A marker's numbers look just like parameters."""
+    ran = [case for case in cases if case.name in titles or case.rows[0].grade is not Grade.ERROR]
+    tests = {(case.group, titles.get(case.name)) for case in ran}
+    return len(tests) > 1 and all(title for _, title in tests)
 
 
 def _flakefinder_repeats(cases: Sequence[Case], *, chosen: bool) -> dict[str, str]:
