@@ -85,6 +85,12 @@ def _is_rule(row: Sequence[str]) -> bool:
     return "-" in "".join(row[:2]) and not any(cell.strip(" :-") for cell in row)
 
 
+def _holds_rows(cell: str) -> bool:
+    """Say whether most of a cell's later lines start as rows of TSV do, unlike indented code."""
+    later = list(filter(str.strip, cell.split("\n")[1:]))
+    return 2 * sum(bool(re.match(r"\S[^\t]*\t", line)) for line in later) > len(later)
+
+
 def _cells(line: str, delimiter: str) -> list[str]:
     """Split a line that is a whole row. Only quotes around a whole cell are dropped."""
     cells = [cell.lstrip(" ") for cell in line.rstrip("\r\n").split(delimiter)]
@@ -138,7 +144,11 @@ class _Text:
         """DuckDB can drop a long last line silently, and lets a stray quote join rows."""
         tail = self._tail(_LONG_LINE_BYTES).rstrip()
         long_end = len(tail) > _LONG_LINE_BYTES / 2 and "\n" not in tail
-        return long_end or (self.delimiter == "\t" and self._has(_OPEN_QUOTE) and self._unquoted())
+        if long_end or self.delimiter != "\t" or not self._has(_OPEN_QUOTE):
+            return long_end
+        if not (unquoted := self._unquoted()):
+            self._require_sound_quotes()
+        return unquoted
 
     def _has(self, pattern: re.Pattern[bytes]) -> bool:
         with self._mapped() as data:
@@ -158,15 +168,28 @@ class _Text:
         return self.delimiter == "\t" and all(line.count(self.delimiter) == gaps for line in filled)
 
     def _require_sound_quotes(self) -> None:
-        """A cell may span lines only if its quotes are as a CSV writer puts them."""
+        """A cell may span lines only if its quotes are as a CSV writer puts them.
+
+        In TSV, which may have no quoting, those lines must not look like rows either.
+        """
         reader = csv.reader(
             self._body(), delimiter=self.delimiter, skipinitialspace=True, strict=True
         )
         while True:
             first = reader.line_num + 1
             try:
-                if next(reader, None) is None:
+                if (row := next(reader, None)) is None:
                     return
+                if (
+                    reader.line_num > first
+                    and self.delimiter == "\t"
+                    and any(map(_holds_rows, row))
+                ):
+                    problem = (
+                        "a quote opens here and takes in lines that look like rows. Remove it or,"
+                        " if they are one cell, save the table as CSV."
+                    )
+                    raise self.file.error(problem, f"line {first + self.skip:,}")
             except csv.Error as error:
                 if reader.line_num > first and "expected after" in str(error):
                     problem = (
