@@ -10,7 +10,7 @@ from passk.ingest.format import Log, SourceFile, formats
 from passk.model.errors import InputError
 from passk.model.trial import TrialDetail
 
-_BRACKETED_CELL = re.compile(r'(^|,)"?\[[^\]\n]+\] ')
+_BRACKETED_CELL = re.compile(r'(^|[,;\t]) ?"?\[[^\]\n]+\] ')
 """A cell such as `[provider] prompt`, which heads a column of promptfoo's CSV."""
 
 

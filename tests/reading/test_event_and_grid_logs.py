@@ -1,5 +1,6 @@
 """HELM, OpenAI evals and promptfoo's CSV. The scripts in fixtures/sources give the answers."""
 
+import csv
 import json
 import shutil
 import zipfile
@@ -138,6 +139,21 @@ def test_promptfoos_csv_is_graded_by_its_status_columns():
     data = passk.load(FIXTURES / "promptfoo-csv/results.csv")
     assert totals(data) == {("echo", ""): (6, 4, 0), ("broken", ""): (6, 0, 6)}
     assert sorted(counts(data)["echo"].values()) == [(2, 0), (2, 2), (2, 2)]
+
+
+@pytest.mark.parametrize("above", [[], [["Nightly evals"], []]])
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_promptfoos_csv_as_a_spreadsheet_saves_it(tmp_path, delimiter, above):
+    original = FIXTURES / "promptfoo-csv/results.csv"
+    rows = [*above, *csv.reader(original.read_text().splitlines()), [""] * 15]
+    with (file := tmp_path / "results.csv").open("w", newline="") as stream:
+        csv.writer(stream, delimiter=delimiter).writerows(rows)
+    data = passk.load(file)
+    assert counts(data) == counts(passk.load(original))
+    run = data.runs[-1]
+    trial = data.trials(run.model, "", run.task_ids[-1])[0]
+    assert trial.ref.place == f"row {6 + len(above)}, column 3"
+    assert data.detail(trial.ref).steps[0].text == "rebook"
 
 
 def test_an_older_promptfoo_csv_keeps_like_columns_apart(tmp_path):

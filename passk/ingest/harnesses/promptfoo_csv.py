@@ -6,7 +6,7 @@ The verdict is in a Status column after each of those. Older versions start the 
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from passk.ingest.files.input_file import System
@@ -35,10 +35,9 @@ class PromptfooCsv(Format):
     suffixes = (".csv",)
 
     def recognises(self, source: SourceFile) -> bool:
-        start = next(csv.reader(io.StringIO(source.head, newline="")), [])
-        if not _outputs(start) or source.json.layout:
+        if not _header_place(source.head) or source.json.layout:
             return False
-        header, *rows = islice(_rows(source), FIRST_ROWS)
+        header, *rows = (cells for _, cells in islice(_rows(source), FIRST_ROWS))
         return any(
             _has_status(header, column) or any(_is_marked(cells[column:]) for cells in rows)
             for column in _outputs(header)
@@ -46,10 +45,10 @@ class PromptfooCsv(Format):
 
     def read(self, source: SourceFile) -> Iterator[Log]:
         rows = _rows(source)
-        header = next(rows)
+        _, header = next(rows)
         columns: dict[int, list[TrialRow]] = {column: [] for column in _outputs(header)}
         first = min(columns)
-        for number, cells in enumerate(rows, 2):
+        for number, cells in rows:
             if len(cells) != len(header):
                 problem = f"it has {len(cells)} cells, and the header has {len(header)}."
                 raise source.file.error(f"{problem} Export it again.", f"row {number}")
@@ -80,8 +79,8 @@ class PromptfooCsv(Format):
     def fetch(self, source: SourceFile, place: str) -> TrialDetail:
         number, column = (int(found) - 1 for found in re.findall(r"\d+", place))
         rows = _rows(source)
-        header = next(rows)
-        cells = next(islice(rows, number - 1, None))
+        _, header = next(rows)
+        cells = next(cells for own, cells in rows if own == number + 1)
         return TrialDetail(
             steps=conversations.steps(cells[column], "assistant"),
             explanation=_reason(header, cells, column),
@@ -89,9 +88,28 @@ class PromptfooCsv(Format):
         )
 
 
-def _rows(source: SourceFile) -> Iterator[list[str]]:
+def _split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=delimiter[0], skipinitialspace=delimiter.endswith(" "))
+
+
+def _header_place(head: str) -> tuple[str, int] | None:
+    """The delimiter and the rows above the header, as a spreadsheet may have changed them."""
+    scores = {}
+    for delimiter in (",", ";", "\t", ", "):
+        rows = _split(io.StringIO(head, newline=""), delimiter)
+        for above, row in enumerate(islice(rows, FIRST_ROWS)):
+            statuses = sum(_has_status(row, column) for column in _outputs(row))
+            if statuses or (_outputs(row) and not above):
+                scores[delimiter, above] = statuses
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _rows(source: SourceFile) -> Iterator[tuple[int, list[str]]]:
+    """Yield the filled rows from the header down, each with its number."""
+    delimiter, above = _header_place(source.head) or (",", 0)
     with source.file.path.open(encoding=source.encoding, newline="") as stream:
-        yield from filter(None, csv.reader(stream))
+        rows = islice(enumerate(_split(stream, delimiter), 1), above, None)
+        yield from ((number, cells) for number, cells in rows if "".join(cells).strip())
 
 
 def _outputs(header: Sequence[str]) -> list[int]:
