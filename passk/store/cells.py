@@ -150,6 +150,11 @@ class Cells:
         rows = Cells(self.columns, own).query((), {"whole": names}, numbered=True)
         return f"SELECT position, whole FROM ({rows}) WHERE source = {source}"
 
+    def distinct(self, database: Database, name: str) -> list[str]:
+        rows = self.query([name], {}, numbered=False)
+        found = database.rows(f"SELECT DISTINCT {self.text(name)} FROM ({rows}) ORDER BY ALL")
+        return [cell or "" for (cell,) in found]
+
     def all_rows(self, database: Database) -> list[list[str]]:
         rows = self.query((), {"whole": self.columns}, numbered=False)
         return [[cell or "" for cell in row] for _, row in database.rows(rows)]

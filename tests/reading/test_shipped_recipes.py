@@ -70,9 +70,10 @@ def test_init_writes_the_same_reading(folder, expected, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("status", [0, 5, 0.5, "PASSED"])
 @pytest.mark.parametrize("options", [{}, {"threshold": 0.5}])
-def test_an_unknown_status_is_named(load, status, options):
+@pytest.mark.parametrize("before", [1, 5000])
+def test_an_unknown_status_is_named(load, status, options, before):
     assert f"'{status}' in 'final_eval_status'" in refusal(
-        load(adk(1, status), "r.json", **options)
+        load(adk(*[1] * before, status), "r.json", **options)
     )
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from passk.ingest.recipes.check_columns import no_unused_column_matters
 from passk.ingest.recipes.counting import Count
-from passk.ingest.recipes.sample import chosen
+from passk.ingest.recipes.sample import Column, chosen
 from passk.ingest.vocabulary.marks import Grading
 from passk.model.declared import hint
 from passk.model.grades import Grade
@@ -82,7 +82,8 @@ def _unlisted_status(count: Count) -> Doubt | None:
         or recipe.outcome_column != tool.recipe.outcome_column
     ):
         return None
-    grading, [column] = Grading(recipe), chosen(count.layout.sample, recipe.outcome_column)
+    grading, [name] = Grading(recipe), recipe.outcome_column
+    column = Column(name, count.query.cells.distinct(count.query.database, name))
     if not (
         cells := tuple(c for c in column.values if c.lower() not in grading.given)[:MOST_WORDS]
     ):
