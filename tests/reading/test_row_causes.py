@@ -118,3 +118,26 @@ def test_a_long_cause_that_was_saved_without_its_code_still_pairs(tmp_path):
     saved = LIMIT.replace("429", "…").replace("20s", "…")[:160]
     data = loaded(tmp_path / "a.jsonl", [{"error": LIMIT}, {"error": saved}])
     assert list(counts(data).values()) == [2]
+
+
+SHAPES = [
+    {"a": True, "b": False},
+    {"a": {"passed": True, "hard": False}, "b": {"note": "{x}", "passed": False}},
+    {"a": {"passed": True, "hard": False}, "b": "failed"},
+    [{"name": "a", "passed": True}, {"name": "b", "passed": False}],
+    [{"test": "a", "status": "ok"}, {"test": "b", "status": "failed"}],
+    {"name": "b", "passed": False},
+]
+
+
+@pytest.mark.parametrize("copies", [1, 1500])
+@pytest.mark.parametrize("first", SHAPES)
+def test_each_row_may_have_its_own_shape_of_checks(tmp_path, first, copies):
+    cells = [{"checks": json.dumps(one)} for one in [*[first] * copies, *SHAPES]]
+    assert counts(loaded(tmp_path / "a.jsonl", cells)) == {"Failed check: b": len(cells)}
+
+
+@pytest.mark.parametrize("copies", [1, 1500])
+def test_so_may_each_record(tmp_path, copies):
+    cells = [{"checks": one} for one in SHAPES[:-1] for _ in range(copies)]
+    assert counts(loaded(tmp_path / "a.jsonl", cells)) == {"Failed check: b": len(cells)}

@@ -8,12 +8,11 @@ from passk.ingest.vocabulary import marks, names
 from passk.model.grades import Grade
 from passk.model.recipe import Recipe
 from passk.model.trial import Check
-from passk.store.failed_checks import FAILED, NAME_KEYS, TEXT_KEYS, VERDICT_KEYS, CheckColumn
+from passk.store.failed_checks import FAILED, KEYS, NAME_KEYS, TEXT_KEYS, VERDICT_KEYS, CheckColumn
 
 MOST_COLUMNS = 256
 _CELLS_SEEN = 400
 _MOST_NAMES = 100
-_KEYS = NAME_KEYS + TEXT_KEYS + VERDICT_KEYS
 _TALLIES = (*names.OUTCOME, *names.INVERTED, *names.words("skipped total count run ran"))
 
 
@@ -56,13 +55,13 @@ def _read(column: Column, outcome: Columns) -> CheckColumn | None:
     in_passes = {cell for word, cell in rows if marks.level(word) == 1}
     texts = faults or listed or (bool(in_passes) and in_passes <= {"", "[]"})
     seen = "".join(cells)
-    keys = tuple(key for key in _KEYS if f'"{key}"' in seen)
+    keys = tuple(key for key in KEYS if f'"{key}"' in seen)
     found = [_pairs(decoded(cell)) for cell in cells]
     nested = any(isinstance(item, dict) for pairs in found for _, item in pairs)
     different = len({name for pairs in found for name, _ in pairs})
     graded = not (faults or listed) and (not nested or any(key in VERDICT_KEYS for key in keys))
     by_task = graded and different > max(_MOST_NAMES, 4 * max(map(len, found), default=0))
-    return CheckColumn(column.name, "", faults, texts, keys or _KEYS, nested, by_task)
+    return CheckColumn(column.name, "", faults, texts, keys or KEYS, by_task)
 
 
 def _pairs(value: object) -> list[tuple[str, object]]:
