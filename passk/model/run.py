@@ -68,8 +68,8 @@ class Run:
     """By cause, each task's errored trials."""
     cause_examples: tuple[tuple[str, str], ...] = ()
     """Each cause whose label is shortened, with one of its messages."""
-    graded_beside_error: int = 0
-    """Trials that have both a grade and an infrastructure error's text, such as a rate limit."""
+    beside_error: Ints | None = None
+    """Each task's trials with both a grade and an infrastructure error's text, such as HTTP 500."""
     weighting: Weighting | None = None
     """None where tasks count equally."""
     families: Texts | None = None
@@ -97,6 +97,10 @@ class Run:
     @property
     def label(self) -> str:
         return f"{self.model} on {self.benchmark}" if self.benchmark else self.model
+
+    @property
+    def graded_beside_error(self) -> int:
+        return 0 if self.beside_error is None else int(self.beside_error.sum())
 
     @property
     def full_cost(self) -> Floats | None:

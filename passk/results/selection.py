@@ -109,7 +109,7 @@ def pooled(runs: Sequence[Run]) -> Run:
         failure_causes=by_key("failure_causes", 0),
         error_causes=by_key("error_causes", 0),
         cause_examples=distinct("cause_examples"),
-        graded_beside_error=sum(run.graded_beside_error for run in runs),
+        beside_error=anywhere("beside_error", 0),
         unstarted_tasks=sum(run.unstarted_tasks for run in runs),
         planned_n=min(run.planned_n for run in runs),
         stray_batches=distinct("stray_batches"),

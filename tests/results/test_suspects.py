@@ -67,3 +67,15 @@ def test_public_tables(shared, name, unsolved, tasks):
     result = passk.suspects(shared / "real/tables" / name)
     assert (result.unsolved, result.task_count) == (unsolved, tasks)
     assert len(result.grid) == min(tasks, 130)
+
+
+def test_a_failure_beside_a_providers_error_is_no_evidence():
+    frame = table(down="FF FF", wrong="FF FF", both="FF FF", easy="PP PF")
+    broken = (frame.task_id == "down") | ((frame.task_id == "both") & (frame.trial == 0))
+    frame["error"] = broken.map({True: "HTTP 500", False: ""})
+    result = passk.suspects(frame)
+    assert {one.task_id: (one.n, one.errors) for one in result.suspects} == {
+        "wrong": (4, 0),
+        "both": (2, 2),
+    }
+    assert result.unjudged == 1

@@ -75,7 +75,7 @@ def pool(
         duration=mean("duration"),
         failure_causes=_causes(parts, index, labels, trials - errors - passes, errored=False),
         error_causes=_causes(parts, index, labels, errors, errored=True),
-        graded_beside_error=int(total("beside_error").sum()),
+        beside_error=total("beside_error").astype(np.int64),
         unstarted_tasks=max(0, *(part.source.planned_task_count - len(ids) for part in parts)),
         disagreeing_sources=_disagreeing_runs(parts, rows)
         or _disagreeing_days(database, parts, index),

@@ -1,7 +1,7 @@
 """Which tasks does no model solve, and which do weak models pass more often than strong ones?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -133,7 +133,7 @@ class Suspects(Result):
 
 def find_suspects(runs: Sequence[Run], limit: int | None = None) -> Suspects:
     """Judge every task that any model names, on its graded trials alone."""
-    models = [pooled(runs_of(runs, name)) for name in model_names(runs)]
+    models = [_without_outages(pooled(runs_of(runs, name))) for name in model_names(runs)]
     if len(models) < 2:
         raise PasskError("Suspect tasks show only across models. Load at least two.")
     rows = line_up_tasks(models)
@@ -196,6 +196,13 @@ def find_suspects(runs: Sequence[Run], limit: int | None = None) -> Suspects:
             for t in drawn
         ),
     )
+
+
+def _without_outages(run: Run) -> Run:
+    """Where a task has no pass, a failure that came with a provider's error is no evidence."""
+    broken = 0 if run.beside_error is None else run.beside_error * (run.passes == 0)
+    graded, errors = run.graded - broken, run.errors + broken
+    return replace(run, graded=graded, errors=errors, inherited_stopping=run.stopping)
 
 
 def _sorted(marked: Bools, key: Sequence[float]) -> list[int]:
