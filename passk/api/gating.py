@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from passk.api.asking import analysis_of, question
 from passk.api.decisions import with_grader_notes
-from passk.api.history import history_baseline
+from passk.api.history import history_baseline, read_history
 from passk.api.reading import Data, dataset_for
 from passk.api.sides import has_sides, sides
 from passk.model.declared import hint
@@ -48,15 +48,17 @@ def gate(data: "Data | None", settings: Settings) -> Gate:
         runs = [one_model(loaded.runs, settings.model)]
         notes = notes_for(loaded.notes, *runs)
         if settings.history is not None:
+            held = read_history(settings.history, loaded)
             past = history_baseline(
-                settings.history,
+                held,
                 loaded,
                 settings.model,
                 k=k,
                 accepted=settings.accepted,
                 quarantine=settings.quarantine,
             )
-            runs, notes = [past.run, *runs], (*notes, *past.notes)
+            new, replayed = loaded.after(runs[0], held, past.run)
+            runs, notes = [past.run, new], (*replayed, *notes, *past.notes)
             plan = replace(plan, nightly=past.nightly, usual_errors=past.usual_errors)
     rules = GateRules(
         plan=plan,

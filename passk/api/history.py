@@ -9,6 +9,9 @@ from passk.api.reading import Data, PathLike, dataset
 from passk.api.selecting import with_runs
 from passk.ingest import Dataset
 from passk.ingest.history import snapshots
+from passk.ingest.history.chronology import nightly_name
+from passk.ingest.history.names import current_name
+from passk.ingest.history.saved_files import SavedSource
 from passk.model.declared import hint
 from passk.model.errors import PasskError
 from passk.model.notes import Note
@@ -89,8 +92,20 @@ def around_change(data: Dataset, settings: Settings) -> tuple[Run, Run]:
     return replace(before, model=earlier), replace(after, model=later)
 
 
+def read_history(folder: PathLike, candidate: Dataset) -> Dataset:
+    """Read a folder with the candidate's options, apart from those that rename models."""
+    folder = Path(folder).expanduser()
+    if not folder.exists() or (folder.is_dir() and not any(folder.glob("[!.]*"))):
+        raise PasskError(
+            f"There is no history in {folder} yet, so there is no baseline. Save a run to it first"
+            " (passk save)."
+        )
+    options = replace(candidate.options, name=None, rename=(), by_file=False, by_folder=False)
+    return dataset(folder, options, one_side=True)
+
+
 def history_baseline(
-    folder: PathLike,
+    folder: PathLike | Dataset,
     candidate: Dataset,
     model: str | None = None,
     *,
@@ -98,22 +113,23 @@ def history_baseline(
     accepted: str | None = None,
     quarantine: Sequence[str] = (),
 ) -> Baseline:
-    """Return the baseline of `gate(..., history=folder)`.
-
-    The folder is read with the candidate's options, apart from those that rename models.
-    """
-    folder = Path(folder).expanduser()
-    if not folder.exists() or (folder.is_dir() and not any(folder.glob("[!.]*"))):
-        raise PasskError(
-            f"There is no history in {folder} yet, so there is no baseline. Save a run to it first"
-            " (passk save)."
-        )
+    """Return the baseline of `gate(..., history=folder)`."""
+    held = folder if isinstance(folder, Dataset) else read_history(folder, candidate)
     runs = runs_of(candidate.runs, one_model(candidate.runs, model).model)
     new = snapshots.histories(with_runs(candidate, *runs))
-    options = replace(candidate.options, name=None, rename=(), by_file=False, by_folder=False)
-    past = snapshots.histories(dataset(folder, options))
-    hashes = frozenset(candidate.hashes().values())
+    new = [replace(one, model=_name_now(one.model, held)) for one in new]
+    past, hashes = snapshots.histories(held), frozenset(candidate.hashes().values())
     return baseline_for(past, new, hashes, k, accepted=accepted, quarantine=quarantine)
+
+
+def _name_now(name: str, held: Dataset) -> str:
+    """Follow a history that was renamed, as saving does."""
+    sources = (part.source for parts in held.load.parts.values() for part in parts)
+    headers = [source.header for source in sources if isinstance(source, SavedSource)]
+    heirs = (
+        now for old in (name, nightly_name(name)) if (now := current_name(old, headers)) != old
+    )
+    return next(heirs, name)
 
 
 def apart_from_pooling(notes: Iterable[Note]) -> tuple[Note, ...]:

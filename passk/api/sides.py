@@ -57,7 +57,8 @@ def sides(data: "Data | None", settings: Settings) -> Sides:
             f" if {listed(rules[1])} on the other" + hint("scorer")
         )
         notes = (Note("scorer", message, headline=True), *notes)
-    return Sides(before, after, notes, (first, second))
+    after, replayed = second.after(after, first, before)
+    return Sides(before, after, (*replayed, *notes), (first, second))
 
 
 def _scorer_rules(run: Run, source: Dataset) -> list[str]:

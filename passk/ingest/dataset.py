@@ -11,6 +11,8 @@ import numpy as np
 from passk.ingest.files.input_file import InputFile
 from passk.ingest.files.reports import READ_ERRORS, damaged
 from passk.ingest.files.workspace import Stamp, Workspace, stamps
+from passk.ingest.logs.counting import ParsedLog
+from passk.ingest.logs.replays import with_replays_cached
 from passk.ingest.parts import Part, selection
 from passk.ingest.runs.load_notes import run_notes
 from passk.ingest.runs.pooling import pool, task_spellings
@@ -37,6 +39,7 @@ class Load:
     runs: tuple[Run, ...]
     parts: Mapping[tuple[str, str], Sequence[Part]]
     """The parts of each run, by model and benchmark."""
+    logs: tuple[ParsedLog, ...]
     reports: Mapping[InputFile, FileReport]
     readings: tuple[Reading, ...]
     """How each layout of tables is read, and each question about a log."""
@@ -44,7 +47,7 @@ class Load:
     problems: tuple[str, ...]
     """What is wrong with the options."""
     unmatched: Mapping[str, str]
-    """A message for each file to pick or model to rename that is not there, by its name."""
+    """A message for each file to pick, column to ignore or model to rename that is not there."""
     cause_labels: Mapping[str, str]
     given: tuple[Path, ...]
     stamps: Mapping[InputFile, Stamp]
@@ -174,6 +177,14 @@ class Dataset:
         """Pool any parts into a run, with the tasks, weights and families that were chosen."""
         database, labels = self.load.workspace.database, self.load.cause_labels
         return self.choice.apply(pool(database, model, parts, self.options.errors, labels))
+
+    def after(self, run: Run, other: "Dataset", baseline: Run) -> tuple[Run, tuple[Note, ...]]:
+        """Return one of these runs, with its replays of another load's run counted as cached."""
+        parts = (own for (model, _), own in self.load.parts.items() if model == run.model)
+        numbers = {part.source.number for own in parts for part in own}
+        logs = [log for log in self.load.logs if log.number in numbers]
+        files = set(baseline.files)
+        return with_replays_cached(run, logs, [g for g in other.load.logs if g.file.name in files])
 
     def hashes(self) -> dict[str, str]:
         """Return the SHA-256 of each file that was read. Raises InputError if one has changed."""

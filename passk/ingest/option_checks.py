@@ -10,7 +10,7 @@ from passk.ingest.recipes.tables import Table
 from passk.model import declared
 from passk.model.declared import hint
 from passk.model.options import ReadOptions
-from passk.model.recipe import Recipe
+from passk.model.recipe import EVERY_COLUMN, Names, Recipe
 from passk.text.words import listed, quoted
 
 _FOR_LOGS_TOO = (
@@ -38,6 +38,30 @@ def unmatched_picks(
     return {one.match[0]: f"No file is named {quoted(one.match[0])}" + hint("pick") for one in lost}
 
 
+def unmatched_ignores(recipe: Recipe, tables: Sequence[Table]) -> dict[str, str]:
+    """Return a message for each column to ignore that no table has, by that name."""
+    names = [name for name in recipe.ignore_column if name != EVERY_COLUMN]
+    headers = _headers(tables) if names else set()
+    columns = columns_of(
+        tuple({name for header in headers for name in header} | {EVERY_COLUMN}), ()
+    )
+    return {
+        name: _no_column(name, "ignore_column", headers)
+        for name in names
+        if headers and not chosen(columns, [name])
+    }
+
+
+def _headers(tables: Sequence[Table]) -> set[Names]:
+    return {Layout([table], table.given.path_columns).header for table in tables}
+
+
+def _no_column(name: str, option: str, headers: set[Names]) -> str:
+    there = listed((quoted(own) for header in sorted(headers) for own in header), most=12)
+    there = there and f" The columns are {there}."
+    return f"No table has the column {quoted(name)}" + hint(option) + there
+
+
 def unused_options(options: ReadOptions, parsed: Parsed) -> Iterator[str]:
     """Name each column, path and scorer that the input has no use for."""
     if not parsed.tables and not parsed.logs:
@@ -60,12 +84,10 @@ def unused_options(options: ReadOptions, parsed: Parsed) -> Iterator[str]:
 def _unused(recipe: Recipe, tables: Sequence[Table], for_logs: Sequence[str] = ()) -> Iterator[str]:
     wanted = [(f"{role}_column", own) for role, own in recipe.roles.items()]
     wanted += [(name, (one.column,)) for name, own in recipe.conditions.items() for one in own]
-    headers = {Layout([table], table.given.path_columns).header for table in tables if wanted}
+    headers = _headers(tables) if wanted else set()
     for option, names in wanted:
         if not any(chosen(columns_of(header, ()), names) for header in headers):
-            there = listed((quoted(name) for header in sorted(headers) for name in header), most=12)
-            there = there and f" The columns are {there}."
-            yield f"No table has the column {quoted(','.join(names))}" + hint(option) + there
+            yield _no_column(",".join(names), option, headers)
     rows = [table.rows.paths for table in tables if table.rows]
     if recipe.rows and not any(paths[0] == recipe.rows for paths in rows):
         there = f" Try {listed(map(quoted, rows[0]), last='or')}." if rows else ""

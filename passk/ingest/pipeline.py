@@ -14,7 +14,7 @@ from passk.ingest.history.saved_files import read_saved
 from passk.ingest.logs.copies import copied_logs
 from passk.ingest.logs.counting import count_logs
 from passk.ingest.logs.replays import mark_replays
-from passk.ingest.option_checks import unmatched_picks, unused_options
+from passk.ingest.option_checks import unmatched_ignores, unmatched_picks, unused_options
 from passk.ingest.parsing import SKIPPED_BY_RECIPE, Progress, parse
 from passk.ingest.recipes.counting import Context
 from passk.ingest.recipes.loading import read_tables
@@ -94,8 +94,8 @@ def _read(
     logs, refused = [], dict[InputFile, FileReport]()
     for own in by_tag(parsed.logs, lambda log: log.recipe.tag).values():
         refused |= copied_logs(own, parsed.reports)
-    distinct = [log for log in parsed.logs if log.file not in refused]
-    for own in by_tag(mark_replays(distinct, options), lambda log: log.recipe.tag).values():
+    marked = mark_replays([log for log in parsed.logs if log.file not in refused], options)
+    for own in by_tag(marked, lambda log: log.recipe.tag).values():
         batches, clashes = count_logs(database, own, options.task_columns)
         logs += batches
         refused |= clashes
@@ -134,11 +134,13 @@ def _read(
     load = Load(
         runs=tuple(runs),
         parts=groups.parts,
+        logs=tuple(marked),
         reports=reports,
         readings=(*tables.readings, *asked),
         notes=tuple(notes),
         problems=(*problems, *groups.problems),
         unmatched=unmatched_picks(options, [*found.files, *reports], parsed.tables)
+        | unmatched_ignores(options.recipe, parsed.tables)
         | dict(groups.unmatched),
         cause_labels=labels,
         given=found.given,

@@ -2,6 +2,7 @@
 
 import operator
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from passk.model.errors import PasskError
@@ -51,8 +52,15 @@ class Condition(NamedTuple):
         text = self.value.strip().lower()
         return next((flag for flag in _FLAGS if text in flag), (text,))
 
-    def holds(self, cell: str, *, as_text: bool = False) -> bool:
-        """Compare numbers as numbers, and text in any case. Ids such as 1.10 go `as_text`."""
+    @property
+    def label(self) -> str:
+        """A pattern for the number as it names a group, where 2 is 2.0 but 1.10 is not 1.1."""
+        whole, _, fraction = self.value.strip().lower().replace(",", ".").partition(".")
+        end = f"[.,]{re.escape(fraction)}" if fraction.strip("0") else "(?:[.,]0*)?"
+        return re.escape(whole) + end
+
+    def holds(self, cell: str, *, as_text: bool = False, as_label: bool = False) -> bool:
+        """Compare numbers as numbers, and text in any case. Task ids go `as_text`."""
         text, number = cell.strip().lower(), _number(cell)
         if not self.operator:
             return text not in UNSET
@@ -60,9 +68,22 @@ class Condition(NamedTuple):
             equal = text in self.spellings
         elif self.operator in _ORDERS:
             return bool(_ORDERS[self.operator](number, self.number))
+        elif as_label:
+            equal = text in self.spellings or bool(re.fullmatch(self.label, text))
         else:
             equal = number == self.number
         return self.operator == ("=" if equal else "!=")
+
+    def require_spelling(self, cells: Iterable[str], option: str) -> None:
+        """Raise PasskError if a filter's number is there only in another spelling."""
+        same = self._replace(operator="=")
+        alike = list(filter(same.holds, cells)) if self.operator in ("=", "!=") else []
+        if alike and not any(same.holds(cell, as_label=True) for cell in alike):
+            raise PasskError(
+                f"Column {quoted(self.column)} has {quoted(alike[0])}, but no {quoted(self.value)}"
+                + option
+                + " If they are the same, write it as the column does."
+            )
 
 
 def _number(text: str) -> float | None:

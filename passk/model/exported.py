@@ -13,6 +13,8 @@ from passk.model.task_versions import task_versions
 from passk.stats.stopping import FIXED_N, UNKNOWN_ORDER, StoppingRule
 
 APPLIED_WEIGHT = "applied_weight"
+APPLIED_SHARES = "applied_shares"
+"""The shares that are in the applied weights, so that they can be applied anew to other tasks."""
 OTHER_COST = "mean_other_cost"
 """A saved task's mean cost per trial, apart from the agent's."""
 SINGLE_FAMILY = "single_family"
@@ -21,7 +23,7 @@ STOPPING_COLUMNS = ("stopping_rule", "first_n", "first_passes")
 _FIELD_COLUMNS = (*STOPPING_COLUMNS, "unstarted_tasks", "disagreeing_sources")
 GAP_COLUMNS = (*DOUBTS, "planned_n")
 """What a gate needs to tell whether a run is whole. Pooling reads these from each part."""
-EXPORTED = (APPLIED_WEIGHT, SINGLE_FAMILY, *_FIELD_COLUMNS, *GAP_COLUMNS)
+EXPORTED = (APPLIED_WEIGHT, APPLIED_SHARES, SINGLE_FAMILY, *_FIELD_COLUMNS, *GAP_COLUMNS)
 _IRREGULAR = {
     "first trials": StoppingRule(irregular="first trials"),
     "unknown order": UNKNOWN_ORDER,
@@ -36,6 +38,7 @@ def exported_columns(run: Run) -> dict[str, Sequence[Any]]:
         "unstarted_tasks": run.unstarted_tasks,
         "planned_n": run.planned_n if (run.n < run.planned_n).any() else 0,
         "disagreeing_sources": "; ".join(run.disagreeing_sources),
+        APPLIED_SHARES: "; ".join(map(str, run.weighting.shares if run.weighting else ())),
         SINGLE_FAMILY: "marked" if one_family else "",
     }
     per_task = {

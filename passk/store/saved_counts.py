@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from passk.model.exported import APPLIED_WEIGHT, OTHER_COST
+from passk.model.exported import APPLIED_SHARES, APPLIED_WEIGHT, OTHER_COST
 from passk.model.grades import Grade
 from passk.model.saved_header import FORMAT_VERSION, Header
 from passk.store import sql
@@ -192,12 +192,19 @@ def parse_header(text: str) -> Header:
 def saved_view(paths: Sequence[Path], headers: Sequence[Header], first_source: int) -> TrialView:
     """Return the rows of saved files in the trial schema, as consecutive sources.
 
-    The latest file comes last. Its weights and families hold for the others of its system, since
-    a run has one of each for a task.
+    The latest file comes last. Its weights, shares and families hold for the others of its system,
+    since a run has one of each for a task.
     """
     rows = f"(SELECT *, file_index, file_row_number FROM {_scan(paths)})"
     names = dict.fromkeys(name for header in headers for name in header.attributes)
     attributes = {name: f"attributes[{sql.literal(name)}]" for name in names}
+    if shares := attributes.get(APPLIED_SHARES):
+        rows = f"""(
+            SELECT *, arg_max(coalesce({shares}, ''), file_index) FILTER (weight IS NOT NULL)
+                OVER (PARTITION BY system, benchmark) AS latest_shares
+            FROM {rows}
+        )"""
+        attributes[APPLIED_SHARES] = "latest_shares"
     used = {}
     if any(header.weight_column for header in headers):
         used[APPLIED_WEIGHT] = "weight"

@@ -17,6 +17,8 @@ from passk.store.schema import DAY, MOMENT, TrialView
 JOINER = " / "
 _FRESH = ("", "-", "false", "no", "n", "miss", "fresh", "live", "none", "null", "nan", "n/a", "off")
 """Any other word in a column such as `cached` marks a cached trial."""
+_PADDING = (r"^(\D*)0*(\d+)(?:\.0+)?$", r"\1\2")
+"""Makes one trial of `1`, `01` and `1.0`."""
 
 
 class Fault(NamedTuple):
@@ -256,6 +258,8 @@ class TableQuery:
     def _slot(self, found: Mapping[str, str]) -> dict[str, str]:
         """Trial numbers may start again on each day."""
         label, rule = sql.trimmed("trial"), self.recipe.same_trial
+        if self.recipe.trial_column or self.recipe.trial_in_task:
+            label = sql.replaced(label, [_PADDING])
         if rule == "separate" or not (rule or "trial" in found or not self.one_trial_per_row):
             return {}
         # With no numbers, the rows of a task are one trial unless plain dates keep them apart.
@@ -283,7 +287,10 @@ class TableQuery:
 
     @property
     def _kept(self) -> str:
-        tests = (values.holds(one, self.cells.text(one.column)) for one in self.recipe.keep_rows)
+        tests = (
+            values.holds(one, self.cells.text(one.column), as_label=True)
+            for one in self.recipe.keep_rows
+        )
         return " AND ".join(f"coalesce({test}, false)" for test in tests) or "true"
 
     @cached_property

@@ -53,7 +53,7 @@ def grade_of_score(threshold: float | None, score: str) -> str:
         WHEN {score} > 0 THEN {Grade.PARTIAL} ELSE {Grade.FAIL} END"""
 
 
-def holds(condition: Condition, text: str) -> str:
+def holds(condition: Condition, text: str, *, as_label: bool = False) -> str:
     """`Condition.holds` for a row. It is null where an order is asked of what is no number."""
     cell = f"coalesce(lower({sql.trimmed(text)}), '')"
     if not condition.operator:
@@ -61,7 +61,9 @@ def holds(condition: Condition, text: str) -> str:
     if condition.operator not in ("=", "!="):
         return f"{number(text)} {condition.operator} '{condition.number}'"
     equal = f"{cell} IN ({sql.literals(condition.spellings)})"
-    if condition.number is not None:
+    if condition.number is not None and as_label:
+        equal += f" OR regexp_full_match({cell}, {sql.literal(condition.label)})"
+    elif condition.number is not None:
         equal += f" OR {number(text)} IS NOT DISTINCT FROM '{condition.number}'"
     return f"({equal}) = {condition.operator == '='}"
 

@@ -6,6 +6,7 @@ import pytest
 
 import passk
 from passk.api.history import history_baseline
+from passk.api.saving import rename_saved, saved_runs
 from tests.history.support import counted, day, nightly, write, write_each
 from tests.support import lets_through
 
@@ -164,3 +165,15 @@ def test_a_baseline_is_never_guessed(tmp_path):
         passk.save(write(tmp_path / "old.csv", *nightly(1, model=model)), tmp_path / "history")
     with pytest.raises(passk.PasskError, match="Before 'c', the history holds 'a' and 'b'"):
         history_baseline(tmp_path / "history", candidate)
+
+
+@pytest.mark.parametrize("named", [{"model": "agent"}, {}])
+def test_a_gate_follows_a_renamed_history(tmp_path, named):
+    folder, nights = tmp_path / "history", nightly(4, **named)
+    for night, rows in enumerate(nights[:3]):
+        passk.save(write(tmp_path / f"agent-{day(night)}.csv", rows), folder)
+    rename_saved(saved_runs(folder)[0][0], "support")
+    for night, rows in enumerate(nightly(3, model="rival", trials=2)):
+        passk.save(write(tmp_path / f"rival-{day(night)}.csv", rows), folder)
+    gate = passk.gate(write(tmp_path / f"agent-{day(3)}.csv", nights[3]), history=folder, k=1)
+    assert any("3 snapshots of support" in note.message for note in gate.notes)

@@ -5,6 +5,7 @@ import pytest
 import passk
 from passk.model.conditions import Condition
 from passk.model.errors import PasskError
+from passk.model.settings import Settings
 from tests.reading.support import (
     ALL_PASSED,
     EXPECTED,
@@ -292,3 +293,49 @@ def test_a_table_in_a_folder_is_read_or_named_whatever_its_ending(load_folder):
     [note] = (note.message for note in data.notes if note.code == "skipped")
     assert "report.md" in note
     assert "notes.md" not in note
+
+
+def versions(*cells):
+    """The task at each place has one trial more than the one before."""
+    rows = (f"t{i},{cell},1" for i, cell in enumerate(cells) for _ in range(i + 1))
+    return "task,ver,passed\n" + "\n".join(rows) + "\n"
+
+
+@pytest.mark.parametrize("option", ["keep_rows", "where"])
+@pytest.mark.parametrize(
+    ("condition", "tasks"),
+    [
+        ("=1.10", "1"),
+        ("=1.1", "0"),
+        ("!=1.10", "0234"),
+        ("=2", "23"),
+        ("=02", "4"),
+        (">1.1", "234"),
+    ],
+)
+def test_a_filter_tells_versions_apart(load, option, condition, tasks):
+    data = load(versions("1.1", "1.10", "2", "2.0", "02"), **{option: f"ver{condition}"})
+    assert list(only(data)) == [f"t{i}" for i in tasks]
+
+
+@pytest.mark.parametrize("option", ["keep_rows", "where"])
+@pytest.mark.parametrize("sign", ["=", "!="])
+def test_a_filter_in_another_spelling_is_refused(load, option, sign):
+    data = load(versions("1.1", "1.2"), **{option: f"ver{sign}1.10"})
+    assert "has '1.1', but no '1.10'" in refusal(data)
+
+
+@pytest.mark.parametrize(("one", "same"), [("1", "01"), ("1", "1.0"), ("run-1", "run-01")])
+def test_a_padded_trial_is_the_same_trial(load, one, same):
+    text = f"task,trial,passed\na,{one},0\na,{same},1\na,{one}0,1\nb,{one},1\n"
+    assert "Two rows are both" in refusal(load(text))
+    assert only(load(text, same_trial="last")) == {"a": (2, 2), "b": (1, 1)}
+
+
+def test_a_column_to_ignore_must_be_on_some_side(load, write):
+    assert "No table has the column 'vre'" in refusal(load(versions(1, 2), ignore_column="vre"))
+    folder = write({"a.csv": versions(1, 2), "b.csv": "task,passed\nt0,1\nt1,0\n"})
+    sides = {"baseline": folder / "a.csv", "candidate": folder / "b.csv"}
+    with pytest.raises(passk.InputError, match="'vre'"):
+        passk.compare(**sides, k=1, settings=Settings().updated(ignore_column="vre"))
+    passk.compare(**sides, k=1, settings=Settings().updated(ignore_column="ver"))

@@ -6,6 +6,7 @@ import passk
 from passk.ingest import read_paths
 from tests.reading.support import lines, notes, only, refusal
 from tests.reading.test_harnesses import inspect_header, sample, simulation, tau2, tau_bench
+from tests.support import lets_through
 
 SHORT = ["4", "9", "B"]
 LONG = [f"Step {i}. " + "We add the numbers and carry the one. " * 6 for i in range(3)]
@@ -54,6 +55,21 @@ def test_the_user_can_count_equal_runs_apart(load_folder):
 def test_a_replay_apart_from_its_original_is_cached(load_folder):
     data = load_folder(lm_eval(1, SHORT) | lm_eval(2, SHORT), by_file=True)
     assert [(r.n.sum(), r.doubted("cached_trials").sum()) for r in data.runs] == [(3, 0), (3, 3)]
+
+
+@pytest.mark.parametrize("way", ["paths", "loaded", "history"])
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_gate_sees_a_replay_of_its_baseline(write, way, seed):
+    replies = [str(i) for i in range(200)]
+    old, new = write(lm_eval(1, replies)), write(lm_eval(2, replies, seed))
+    if way == "loaded":
+        old, new = passk.load(old), passk.load(new)
+    sides = (
+        {"data": new, "history": old} if way == "history" else {"baseline": old, "candidate": new}
+    )
+    gate = passk.gate(**sides, k=1, margin=0.1)
+    assert lets_through(gate) == (seed == 1)
+    assert any("200 trials replay" in note.message for note in gate.notes) == (seed == 0)
 
 
 def promptfoo(run, *cached):

@@ -6,6 +6,8 @@ import pytest
 
 import passk
 from passk import PasskError
+from passk.api.history import histories
+from passk.results.count_table import count_records
 from tests.support import ROOT
 
 CASES = ROOT / "tests/cases/screens"
@@ -176,3 +178,39 @@ def test_shares_that_cannot_apply_are_refused(load, options, words):
     parts = tasks("refund", 3, None, language="en"), tasks("other", 3, True, language="fr")
     with pytest.raises(PasskError, match=words):
         passk.summary(load(*parts, **options))
+
+
+@pytest.mark.parametrize("way", ["saved", "saved twice", "counts"])
+def test_shares_stay_shares_when_a_run_is_stored(load, tmp_path, way):
+    """Among the hard tasks only the refunds pass, so pass^1 is their share."""
+    data = load(
+        tasks("refund", 2, 1, level="hard"),
+        tasks("refund", 8, 0, first=2, level="easy"),
+        tasks("bags", 6, 0, level="hard"),
+        tasks("bags", 2, 1, first=6, level="easy"),
+    )
+    passk.save(data, stored := tmp_path / "history")
+    if way == "saved twice":
+        passk.save(stored, stored := tmp_path / "again")
+    if way == "counts":
+        table = pd.DataFrame(count_records(data.runs)).assign(
+            level=data.runs[0].attributes["level"]
+        )
+        table.to_csv(stored := tmp_path / "counts.csv", index=False)
+
+    def hard(**options):
+        (run,) = passk.load(stored, where="level=hard", **options).runs
+        return np.average(run.passes / run.n, weights=run.weights)
+
+    assert hard() == pytest.approx(0.6)
+    assert hard(share="topic=refund:0.3") == pytest.approx(0.3)
+    assert hard(weight_column="applied_weight") == pytest.approx(0.12 / (0.12 + 0.3))
+
+
+def test_the_latest_shares_hold_throughout_a_history(load, tmp_path):
+    for night, share in enumerate([REFUND, "topic=refund:0.3"], 1):
+        data = load(tasks("refund", 2, 1), tasks("bags", 6 - night, 0), share=share)
+        passk.save(data, tmp_path / "history", label=f"2026-03-0{night}")
+    (history,) = histories(tmp_path / "history")
+    runs = [one.run for one in history.snapshots]
+    assert [np.average(r.passes / r.n, weights=r.weights) for r in runs] == pytest.approx([0.3] * 2)

@@ -30,6 +30,7 @@ from passk.ingest.vocabulary.dates import read_dates
 from passk.model.declared import hint
 from passk.model.errors import PasskError
 from passk.model.exported import (
+    APPLIED_SHARES,
     APPLIED_WEIGHT,
     EXPORTED,
     GAP_COLUMNS,
@@ -94,7 +95,7 @@ def drafts_of(data: Dataset, label: str = "") -> Iterator[Draft]:
                 # Counts have no order, and a few tasks may not show their stopping rule.
                 unordered = data.options.where or any(p.source.kind == "counts" for p in parts)
                 rule = STOPPING_COLUMNS if unordered else ()
-                run = _with_columns(run, [SINGLE_FAMILY, *GAP_COLUMNS, *rule])
+                run = _with_columns(run, [SINGLE_FAMILY, APPLIED_SHARES, *GAP_COLUMNS, *rule])
                 if len(run.task_ids):
                     header = _header(data, own[0], parts, run, hashed, now)
                     yield Draft(_with_label(header, label, data).masked(), run, parts)
@@ -187,8 +188,9 @@ def _header(
 
 def _kept_columns(run: Run, data: Dataset) -> list[str]:
     """The task columns that something reads, unless they hold a transcript or a credential."""
-    asked = {vocabulary.key(name) for name in data.options.task_columns}
-    exported = {*EXPORTED, OTHER_COST, *exported_columns(run)} - {APPLIED_WEIGHT}
+    shared = [one.column for one in run.weighting.shares] if run.weighting else []
+    asked = {vocabulary.key(name) for name in (*data.options.task_columns, *shared)}
+    exported = {*EXPORTED, OTHER_COST} - {APPLIED_SHARES} | exported_columns(run).keys()
     # A column may have one value in this snapshot, and still divide the tasks of the whole.
     slices = {name for one in (run, *data.runs) for name in one.attributes}
 

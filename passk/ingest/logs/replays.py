@@ -7,14 +7,17 @@ and only a few.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from passk.ingest.files.reports import READ_ERRORS
 from passk.ingest.format import TrialRow
 from passk.ingest.logs.counting import ParsedLog
 from passk.model.grades import Grade
+from passk.model.notes import Note
 from passk.model.options import ReadOptions
+from passk.model.run import Run
+from passk.text.masking import masked_name
 from passk.text.words import count, listed
 
 COMPARED_REPLIES = 12
@@ -78,6 +81,40 @@ def mark_replays(logs: Sequence[ParsedLog], options: ReadOptions) -> list[Parsed
     return [_marked(parsed, originals, owner) for parsed in logs]
 
 
+def with_replays_cached(
+    run: Run, logs: Sequence[ParsedLog], earlier: Sequence[ParsedLog]
+) -> tuple[Run, tuple[Note, ...]]:
+    """Count as cached the trials in a run's logs that replay the logs of another load."""
+    rows, names = {}, {}
+    for own in _grouped(logs, _run_key) if earlier else ():
+        alike = [one for one in earlier if _run_key(one)[0] == _run_key(own[0])[0]]
+        later = _Run(own)
+        for original in map(_Run, _grouped(alike, _run_key)[-COMPARED_RUNS:]):
+            for slot in _replayed(later, original):
+                if not (row := later.trials[slot][1]).cached:
+                    rows[id(row)], names[original.first.file.name] = (own[0].log.benchmark, row), 0
+    places = {key: i for i, key in enumerate(zip(run.task_benchmarks, run.task_ids, strict=True))}
+    trials, passes = run.doubted("cached_trials"), run.doubted("cached_passes")
+    for benchmark, row in rows.values():
+        key = masked_name(benchmark.strip()), masked_name(row.task.strip())
+        if (place := places.get(key)) is not None:
+            trials[place] += 1
+            passes[place] += row.grade is Grade.PASS
+    if not (found := int((trials - run.doubted("cached_trials")).sum())):
+        return run, ()
+    cached = {
+        "cached_trials": trials.clip(0, run.graded),
+        "cached_passes": passes.clip(0, run.passes),
+    }
+    said = "In the candidate, " + _remark(found, names, "count as cached")
+    return replace(run, doubts={**run.doubts, **cached}), (Note("cached", said, headline=True),)
+
+
+def _run_key(parsed: ParsedLog) -> tuple[Hashable, str]:
+    """Two sides lie in different folders, so a path does not tell their systems apart."""
+    return _system(parsed, by_path=False), parsed.log.system.run
+
+
 def _grouped(
     items: Sequence[ParsedLog], key: Callable[[ParsedLog], Hashable]
 ) -> list[list[ParsedLog]]:
@@ -87,9 +124,10 @@ def _grouped(
     return list(groups.values())
 
 
-def _system(parsed: ParsedLog) -> Hashable:
+def _system(parsed: ParsedLog, *, by_path: bool = True) -> Hashable:
     system = parsed.log.system
-    model = system.model or system.label or re.sub(r"\d+", "0", str(system.origin))
+    path = system.label or re.sub(r"\d+", "0", str(system.origin))
+    model = system.model or (by_path and path)
     return parsed.contents.harness, parsed.log.benchmark, system.agent, model, system.settings
 
 
@@ -97,15 +135,14 @@ def _replays(runs: Sequence[_Run]) -> Iterator[tuple[int, ParsedLog]]:
     """Yield the `id()` of each row that is a replay, with each log that it replays."""
     for i, run in enumerate(runs):
         for earlier in runs[max(0, i - COMPARED_RUNS) : i]:
-            # Runs that share a name or an id are two records of one run.
-            if run.name == earlier.name or not run.uids.isdisjoint(earlier.uids):
-                continue
             if slots := set(_replayed(run, earlier)):
                 rows = (row for row, slot in run.slots.items() if slot in slots)
                 yield from ((row, earlier.first) for row in rows)
 
 
 def _replayed(run: _Run, earlier: _Run) -> list[Slot]:
+    if run.name == earlier.name or not run.uids.isdisjoint(earlier.uids):
+        return []  # They are two records of one run.
     cached = [slot for slot in run.cached if slot in earlier.trials]
     if cached:
         return cached if _same_replies(run, earlier, cached) is not None else []
@@ -148,11 +185,14 @@ def _marked(
         if any(owner(original) == own for original in originals.get(id(row), ())):
             row = replace(row, replayed=True, cost=None, other_cost=None, duration=None)
         rows.append(replace(row, cached=True) if id(row) in originals else row)
-    names = listed(dict.fromkeys(logs[0].file.name for logs in found))
+    names = dict.fromkeys(logs[0].file.name for logs in found)
     fate = "count once" if any(row.replayed for row in rows) else "count as cached"
-    remark = (
-        f"the replies of {count(len(found), 'trial')} replay those in {names}, and {fate};"
+    remarks = {**parsed.log.remarks, "cached": _remark(len(found), names, fate)}
+    return replace(parsed, log=replace(parsed.log, rows=rows, remarks=remarks))
+
+
+def _remark(trials: int, files: Iterable[str], fate: str) -> str:
+    return (
+        f"the replies of {count(trials, 'trial')} replay those in {listed(files)}, and {fate};"
         " for fresh trials, turn the cache off and change the seed."
     )
-    remarks = {**parsed.log.remarks, "cached": remark}
-    return replace(parsed, log=replace(parsed.log, rows=rows, remarks=remarks))

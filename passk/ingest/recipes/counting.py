@@ -14,6 +14,7 @@ from passk.ingest.recipes.tables import Table
 from passk.ingest.tables.partitions import parts_folder
 from passk.ingest.vocabulary import marks, names
 from passk.ingest.vocabulary.dates import DateOrder, date_order_of, night_in, seconds
+from passk.model.declared import hint
 from passk.model.errors import PasskError
 from passk.model.reading import Totals
 from passk.model.recipe import Recipe
@@ -164,6 +165,9 @@ def count_layout(layout: Layout, cells: Cells, proposal: Proposal, context: Cont
         left_out = query.left_out() if recipe.keep_rows or query.totals is not None else {}
         return Count(layout, proposal, query, counted, tallies(database, counted), owners, left_out)
 
+    for one in recipe.keep_rows:
+        if one.operator in ("=", "!=") and one.number is not None:
+            one.require_spelling(cells.distinct(database, one.column), hint("keep_rows"))
     found = scan(_query(layout, cells, proposal, owners, context))
     rows = [row for tally in found.tallies for row in total_rows(recipe, found.tallies, tally)]
     totals = [key for key, sure in rows if sure]

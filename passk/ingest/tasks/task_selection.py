@@ -14,7 +14,7 @@ from passk.ingest.vocabulary.marks import number
 from passk.model.conditions import Condition
 from passk.model.declared import hint
 from passk.model.errors import PasskError
-from passk.model.exported import APPLIED_WEIGHT, SINGLE_FAMILY
+from passk.model.exported import APPLIED_SHARES, APPLIED_WEIGHT, SINGLE_FAMILY
 from passk.model.notes import Note
 from passk.model.options import ReadOptions, Share
 from passk.model.run import Run, Texts
@@ -59,7 +59,11 @@ class TaskChoice:
         for wanted in filters.values():
             values = _column(run, wanted[0].column)
             ids = np.array_equal(values, run.task_ids)
-            matching = {v for v in set(values) if any(one.holds(v, as_text=ids) for one in wanted)}
+            matching = {
+                v
+                for v in set(values)
+                if any(one.holds(v, as_text=ids, as_label=True) for one in wanted)
+            }
             run = run.subset(np.fromiter(map(matching.__contains__, values), bool, len(values)))
         if not run.kept.any():
             return run
@@ -121,6 +125,9 @@ def _check_columns(runs: Sequence[Run], choice: TaskChoice) -> None:
         (family, [], "family_column"),
         *((one.column, [one.value], "share") for one in options.share),
     ]
+    for one in options.where:
+        cells = {value for run in runs for value in _column(run, one.column)}
+        one.require_spelling(sorted(cells), hint("where"))
     for name, values, option in asked:
         there = sorted({value for run in runs for value in _column(run, name)}) if name else []
         if name and not any(there):
@@ -184,10 +191,10 @@ def _weights(run: Run, name: str) -> Floats:
 
 def _weighting(run: Run, options: ReadOptions) -> Weighting | None:
     name = options.weight_column or _find_column(run, [APPLIED_WEIGHT])
-    if not options.share:
+    if not (wanted := options.share or (() if options.weight_column else _applied_shares(run))):
         return Weighting.by(_weights(run, name), name) if name else None
-    column = options.share[0].column
-    shares = tuple(Share(column, masked_name(s.value, column), s.fraction) for s in options.share)
+    column = wanted[0].column
+    shares = tuple(Share(column, masked_name(s.value, column), s.fraction) for s in wanted)
     places = {_comparable(one.value): place for place, one in enumerate(shares)}
     values = _column(run, column)
     found = {value: places.get(_comparable(value), len(shares)) for value in set(values)}
@@ -196,6 +203,15 @@ def _weighting(run: Run, options: ReadOptions) -> Weighting | None:
     if not options.weight_column and len(set(zip(slices, own, strict=True))) == len(set(slices)):
         own, name = np.ones(len(values)), None  # Stored weights that are only earlier shares.
     return Weighting(own, slices, shares, name)
+
+
+def _applied_shares(run: Run) -> tuple[Share, ...]:
+    """The shares that a run was saved or exported with."""
+    if not (text := max(run.task_columns.get(APPLIED_SHARES, ()), default="")):
+        return ()
+    shares = ReadOptions().updated(share=re.split(r"(?<=\d); ", text)).share
+    _check_shares(shares)
+    return shares if _column(run, shares[0].column).any() else ()
 
 
 def _check_shares(shares: Sequence[Share]) -> None:
@@ -224,7 +240,7 @@ def _fit_shares(runs: Sequence[Run], tasks: str) -> Iterator[Note]:
 
 
 def _slices(run: Run) -> Iterator[tuple[str, Texts]]:
-    hidden = {APPLIED_WEIGHT, SINGLE_FAMILY, _find_column(run, vocabulary.WEIGHT)}
+    hidden = {APPLIED_WEIGHT, APPLIED_SHARES, SINGLE_FAMILY, _find_column(run, vocabulary.WEIGHT)}
     for name, values in run.task_columns.items():
         groups = set(values)
         short = len(groups) <= MAX_LABEL_VALUES and max(map(len, groups)) <= MAX_LABEL_LENGTH

@@ -77,7 +77,11 @@ def baseline_for(
     span = " to ".join(dict.fromkeys([longest[0].label, longest[-1].label]))
     said = f"The baseline is {count(len(longest), 'snapshot')} of {own[0].model}, {span}."
     return Baseline(
-        run=replace(pooled([one.run for one, _ in found]), model=f"the baseline of {span}"),
+        run=replace(
+            pooled([one.run for one, _ in found]),
+            model=f"the baseline of {span}",
+            files=tuple(dict.fromkeys(file for one in used for file in one.run.files)),
+        ),
         nightly=np.concatenate([one.nightly for one, _ in found]),
         usual_errors=_usual_errors([snapshots for _, snapshots in found], tonight),
         advice="The baseline never falls by itself, so this gate stays red until the agent recovers"

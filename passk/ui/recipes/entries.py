@@ -121,8 +121,10 @@ def without_leftovers(data: Dataset) -> ReadOptions:
     there = any(run.benchmark == options.benchmark for run in load.runs)
     names = [file.name for file in load.reports]
     files = (one for one in options.files if not isinstance(one, Tag) or one.matches(*names))
+    ignored = tuple(name for name in options.recipe.ignore_column if name not in load.unmatched)
     return replace(
         options,
+        recipe=replace(options.recipe, ignore_column=ignored),
         files=tuple(e for e in files if not (e.picked and e.match[0] in load.unmatched)),
         rename=tuple(one for one in options.rename if one.old not in load.unmatched),
         benchmark=options.benchmark if there else None,
