@@ -101,7 +101,8 @@ def read_history(folder: PathLike, candidate: Dataset) -> Dataset:
             " (passk save)."
         )
     options = replace(candidate.options, name=None, rename=(), by_file=False, by_folder=False)
-    return dataset(folder, options, one_side=True)
+    # A file of labels is about the new trials, and the past ones have the same names.
+    return dataset(folder, replace(options, labels=None), one_side=True)
 
 
 def history_baseline(

@@ -65,6 +65,8 @@ class TaskChoice:
                 if any(one.holds(v, as_text=ids, as_label=True) for one in wanted)
             }
             run = run.subset(np.fromiter(map(matching.__contains__, values), bool, len(values)))
+        if run.labels and not any(counts.any() for counts in run.labels.values()):
+            run = replace(run, labels={})
         if not run.kept.any():
             return run
         weighting = _weighting(run, self.options)
