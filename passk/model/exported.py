@@ -13,6 +13,8 @@ from passk.model.task_versions import task_versions
 from passk.stats.stopping import FIXED_N, UNKNOWN_ORDER, StoppingRule
 
 APPLIED_WEIGHT = "applied_weight"
+APPLIED_SHARES = "applied_shares"
+"""The shares that are in the applied weights, so that they can be applied anew to other tasks."""
 OTHER_COST = "mean_other_cost"
 """A saved task's mean cost per trial, apart from the agent's."""
 SINGLE_FAMILY = "single_family"
@@ -25,7 +27,7 @@ BATCH_LETTERS = ".PpfF"
 """Indexed by a cell of `Run.batches`, so small letters are the trials of stray batches."""
 GAP_COLUMNS = (*DOUBTS, "planned_n", BATCH_OUTCOMES)
 """What a gate needs to tell whether a run is whole. Pooling reads these from each part."""
-EXPORTED = (APPLIED_WEIGHT, SINGLE_FAMILY, *_FIELD_COLUMNS, *GAP_COLUMNS, *LABELS)
+EXPORTED = (APPLIED_WEIGHT, APPLIED_SHARES, SINGLE_FAMILY, *_FIELD_COLUMNS, *GAP_COLUMNS, *LABELS)
 _IRREGULAR = {
     "first trials": StoppingRule(irregular="first trials"),
     "unknown order": UNKNOWN_ORDER,
@@ -40,6 +42,7 @@ def exported_columns(run: Run) -> dict[str, Sequence[Any]]:
         "unstarted_tasks": run.unstarted_tasks,
         "planned_n": run.planned_n if (run.n < run.planned_n).any() else 0,
         "disagreeing_sources": "; ".join(run.disagreeing_sources),
+        APPLIED_SHARES: "; ".join(map(str, run.weighting.shares if run.weighting else ())),
         SINGLE_FAMILY: "marked" if one_family else "",
     }
     per_task = {

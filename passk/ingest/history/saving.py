@@ -30,6 +30,7 @@ from passk.ingest.vocabulary.dates import read_dates
 from passk.model.declared import hint
 from passk.model.errors import PasskError
 from passk.model.exported import (
+    APPLIED_SHARES,
     APPLIED_WEIGHT,
     EXPORTED,
     GAP_COLUMNS,
@@ -99,7 +100,9 @@ def drafts_of(data: Dataset, label: str = "") -> Iterator[Draft]:
                 # Counts have no order, and a few tasks may not show their stopping rule.
                 counts = any(part.source.kind == "counts" for part in parts)
                 rule = STOPPING_COLUMNS if data.options.where or counts else ()
-                run = _with_columns(run, [SINGLE_FAMILY, *GAP_COLUMNS, *rule, *LABELS * counts])
+                run = _with_columns(
+                    run, [SINGLE_FAMILY, APPLIED_SHARES, *GAP_COLUMNS, *rule, *LABELS * counts]
+                )
                 if len(run.task_ids):
                     header = _header(data, own[0], parts, run, hashed, now)
                     yield Draft(_with_label(header, label, data).masked(), run, parts)
@@ -193,8 +196,9 @@ def _header(
 
 def _kept_columns(run: Run, data: Dataset) -> list[str]:
     """The task columns that something reads, unless they hold a transcript or a credential."""
-    asked = {vocabulary.key(name) for name in data.options.task_columns}
-    exported = {*EXPORTED, OTHER_COST, *exported_columns(run)} - {APPLIED_WEIGHT}
+    shared = [one.column for one in run.weighting.shares] if run.weighting else []
+    asked = {vocabulary.key(name) for name in (*data.options.task_columns, *shared)}
+    exported = {*EXPORTED, OTHER_COST} - {APPLIED_SHARES} | exported_columns(run).keys()
     # A column may have one value in this snapshot, and still divide the tasks of the whole.
     slices = {name for one in (run, *data.runs) for name in one.attributes}
 
