@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -135,12 +134,12 @@ def called_different(graders: tuple[Grader, Grader], draws: int, *, pooled: bool
 
 
 def against_truescore(draws: int) -> None:
-    """pass@1 from the same random labels. truescore is told which trials share a task."""
+    """pass@1 from the same random labels. truescore cannot cluster partly labelled tasks."""
     try:
         from truescore.correct import ppi_estimate, rogan_gladen_estimate
     except ImportError:
         return
-    rng, tasks = np.random.default_rng(2), np.repeat(np.arange(USUAL.tasks), USUAL.n)
+    rng = np.random.default_rng(2)
     for name, setting in {
         "100 labels": USUAL,
         "20 labels": replace(USUAL, labels=20),
@@ -152,10 +151,10 @@ def against_truescore(draws: int) -> None:
             _, (low,), (high,) = curve(sample.counts, 1, Learned(PASS_HAT_K))
             ends["passk"].append((low, high))
             given = grade.ravel() * 1, good[has] * 1, np.flatnonzero(has)
-            for peer in (partial(ppi_estimate, clusters=tasks), partial(rogan_gladen_estimate)):
+            for peer in (ppi_estimate, rogan_gladen_estimate):
                 with suppress(ValueError):
                     found = peer(*given)
-                    ends[peer.func.__name__].append((found.low, found.high))
+                    ends[peer.__name__].append((found.low, found.high))
         truth = setting.beta[0] / sum(setting.beta)
         for method, own in ends.items():
             low, high = np.transpose(own)

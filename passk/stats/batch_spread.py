@@ -15,7 +15,7 @@ from passk.stats.arrays import Floats, Ints
 Outcomes = NDArray[np.int8]
 STRAY = 2
 """The size of a cell in a batch that is far out of line. Other trials have 1."""
-TOLERATED = 0.2
+TOLERATED = 0.1
 """Batches may add this share to a variance before anything is widened."""
 _CLEAR = 2.326
 """The normal quantile of a test at 1%."""
