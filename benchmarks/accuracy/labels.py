@@ -44,6 +44,15 @@ def on_some_tasks(share: float, rate: float) -> Grader:
     )
 
 
+def by_difficulty(easy: tuple[float, float], hard: tuple[float, float]) -> Grader:
+    """Its error rates depend on whether most of a task's trials really pass."""
+    return lambda rng, good: np.where(
+        good.mean(axis=1, keepdims=True) > 0.5,
+        at_random(*easy)(rng, good),
+        at_random(*hard)(rng, good),
+    )
+
+
 @dataclass(frozen=True)
 class Setting:
     beta: tuple[float, float] = (4, 1)
@@ -58,6 +67,7 @@ class Setting:
 
 
 USUAL = Setting()
+UNEVEN = Setting(beta=(0.6, 0.3), n=4, labels=150)
 SETTINGS = {
     "100 random labels": USUAL,
     "100 chosen labels": replace(USUAL, choice="chosen"),
@@ -76,6 +86,12 @@ SETTINGS = {
     "Stuck, with 400 labels": replace(USUAL, grader=stuck, labels=400),
     "Always wrong on 7% of tasks": replace(USUAL, grader=on_some_tasks(0.07, 1), choice="chosen"),
     "A coin flip on 15% of tasks": replace(USUAL, grader=on_some_tasks(0.15, 0.5), choice="chosen"),
+    "Lenient on easy tasks": replace(UNEVEN, grader=by_difficulty((0.9, 0), (0.02, 0))),
+    "Lenient on hard tasks": replace(UNEVEN, grader=by_difficulty((0, 0), (0.5, 0))),
+    "Harsh on hard tasks, pass@4": replace(
+        UNEVEN, grader=by_difficulty((0, 0), (0, 0.7)), metric=PASS_AT_K
+    ),
+    "Harsh on easy tasks": replace(USUAL, grader=by_difficulty((0, 0.1), (0.2, 0))),
     "pass@4, weak agent": replace(USUAL, beta=(0.5, 1.5), metric=PASS_AT_K, choice="chosen"),
     "At least 3 of 4, uneven tasks": replace(USUAL, beta=(0.5, 0.3), metric=AtLeast(3)),
     "pass^8, 50 tasks": replace(USUAL, tasks=50, k=8, choice="chosen"),

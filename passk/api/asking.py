@@ -51,7 +51,7 @@ def _in_force(*given: object) -> Settings:
     return replace(Settings(**vars(loaded)), benchmark=None)
 
 
-def analysis_of(settings: Settings, runs: Sequence[Run] = (), *sources: Dataset) -> Analysis:
+def analysis_of(settings: Settings, runs: Sequence[Run] = (), *sources: Dataset | Run) -> Analysis:
     """Given the runs that are judged together, and their data, it also uses their labels."""
     typed = Analysis(
         scope=settings.scope,
@@ -59,5 +59,6 @@ def analysis_of(settings: Settings, runs: Sequence[Run] = (), *sources: Dataset)
         false_pass=settings.false_pass,
         false_fail=settings.false_fail,
     )
-    loads = dict.fromkeys(data.load for data in sources if settings.pool_labels)
-    return with_labels(typed, runs, [run for load in loads for run in load.runs])
+    held = (one.load.runs if isinstance(one, Dataset) else [one] for one in sources)
+    pool = dict.fromkeys(run for own in held for run in own if settings.pool_labels)
+    return with_labels(typed, runs, list(pool))

@@ -59,7 +59,7 @@ def gate(data: "Data | None", settings: Settings) -> Gate:
             new, replayed = loaded.after(runs[0], held, past.run)
             runs, notes = [past.run, new], (*replayed, *notes, *past.notes)
             plan = replace(plan, nightly=past.nightly, usual_errors=past.usual_errors)
-    analysis = analysis_of(settings, runs, *sources)
+    analysis = analysis_of(settings, runs, *sources, *([past.run] if past else ()))
     judged = analysis.metric(settings.metric, k)
     rules = GateRules(
         plan=plan,

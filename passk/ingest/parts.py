@@ -37,6 +37,8 @@ class TrialSource:
     """Whether the user picked a time column that has no usual name."""
     stops_on_pass: bool = False
     """Whether its recipe says that each task was tried until it passed."""
+    in_order: bool = True
+    """Whether its trials keep their first order and numbers, by which a label finds one."""
     report: FileReport
     """How the file was read. The numbers of trials are added once repeats are dropped."""
     companions: Mapping[InputFile, FileReport] = field(default_factory=dict)

@@ -11,9 +11,7 @@ from passk.stats.arrays import Ints
 from passk.stats.grader_fit import rates_fit
 from passk.text.words import count, exact_percent, listed
 
-CORRECTED = (
-    "The figures are corrected by reference labels, and the ranges allow for how few they are."
-)
+CORRECTED = "Reference labels correct these figures, though not those of single tasks."
 
 
 def effective_tasks(run: Run) -> float:

@@ -36,6 +36,8 @@ class Wanted(NamedTuple):
     scope: int
     task: str
     trial: str
+    name: str
+    """The number to look for among the results' own."""
 
 
 class Spelling(NamedTuple):
@@ -98,18 +100,20 @@ def find(
         WHERE grade IS NOT NULL
     """)
     columns = "part, source, position, item, spelling, task, number, minute, passed, errored"
-    named = f"""(
-        SELECT *, coalesce(try_cast(trial AS DECIMAL(38, 3))::VARCHAR, trial) AS key FROM {asked}
-    )"""
+
+    def named(column: str) -> str:
+        key = f"coalesce(try_cast({column} AS DECIMAL(38, 3))::VARCHAR, {column})"
+        return f"(SELECT entry, scope, task, {key} AS key FROM {asked})"
+
     place = "place::DECIMAL(38, 3)::VARCHAR"
     found = Found(
         database.arrays(f"SELECT {columns}, reference FROM {trials} WHERE reference IS NOT NULL"),
         *(
             database.arrays(f"""
                 SELECT {columns}, entry FROM (SELECT *, {key} AS key FROM {trials})
-                JOIN {named} USING (scope, task, key) ORDER BY entry
+                JOIN {named(column)} USING (scope, task, key) ORDER BY entry
             """)
-            for key in (place, f"coalesce(name, {place})")
+            for key, column in ((place, "trial"), (f"coalesce(name, {place})", "name"))
         ),
     )
     database.rows(f"DROP TABLE {trials}")

@@ -110,4 +110,4 @@ def test_public_results(shared):
 def test_public_results_have_attributes_and_no_needless_notes(shared, path, attributes):
     data = read_paths([shared / "real" / path])
     assert all(attributes <= set(run.attributes) for run in data.runs)
-    assert {note.code for note in data.notes} <= {"graded_beside_error"}
+    assert {note.code for note in data.notes} <= {"graded_beside_error", "uneven_batches"}

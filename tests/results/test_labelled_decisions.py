@@ -49,7 +49,7 @@ def test_a_summary_has_both_figures_and_the_rates(data):
     assert run.grader.false_pass.low < 0.7 < run.grader.false_pass.high
     assert run.grader.false_fail.value == 0 < run.grader.false_fail.high
     assert run.to_dict()["helps_most"] == "labels"
-    assert "of real failures" in str(run)
+    assert "of real failures" in " ".join(run.remarks)
 
 
 def test_users_meet_the_failures_that_the_grader_passed(data):
@@ -68,9 +68,9 @@ def test_a_lead_that_the_grader_made_is_no_lead(data):
 def test_a_gate_and_a_memo_do_not_pass_on_the_grader_s_kindness(data):
     floor = passk.gate(data, model="flattered", k=4, floor=0.68)
     assert floor.graded.low > 0.68
-    assert floor.verdict == "missed"
+    assert not floor
     memo = passk.report(data, model="flattered", k=4, target=0.68)
-    assert memo.recommendation.action == "Do not ship"
+    assert memo.recommendation.action == "Run more"
     assert "As graded" in memo.markdown
     assert "of real failures" in memo.markdown
 
@@ -107,3 +107,59 @@ def test_swapped_labels_give_no_verdict():
 def test_a_question_that_leaves_the_labels_out_says_so(data, ask):
     found = ask(data, model="fair", **({} if ask is passk.heterogeneity else {"k": 4}))
     assert "as_graded" in [note.code for note in found.notes]
+
+
+def few_labels(labels):
+    """50 tasks x 4 trials, of which 30% pass. `labels` maps a row to its label."""
+    rows = np.arange(200)
+    columns = {"task_id": rows // 4, "trial": rows % 4, "passed": rows % 10 < 3}
+    human = [labels.get(row, "") for row in rows]
+    return pd.DataFrame({**columns, "topic": np.where(rows < 100, "easy", "hard"), "human": human})
+
+
+def agreeing(rows):
+    return {row: "pass" if row % 10 < 3 else "fail" for row in rows}
+
+
+def test_one_label_does_not_waive_a_floor_that_the_grades_miss():
+    found = passk.gate(load(few_labels({0: "pass"})), k=1, floor=0.8)
+    assert (found.verdict, found.waivable) == ("inconclusive", False)
+
+
+def test_a_required_task_is_judged_by_its_labels():
+    frame = few_labels({**dict.fromkeys(range(0, 200, 5), "pass"), 0: "fail"}).assign(passed=True)
+    assert passk.gate(load(frame), k=1, must_pass="0").verdict == "missed"
+    assert passk.gate(load(frame), k=1, must_pass="1").verdict == "met"
+
+
+def test_labels_on_one_slice_do_not_speak_for_another():
+    frame = few_labels(agreeing(range(0, 100, 3)))
+    with pytest.raises(PasskError, match=r"topic .hard. has few or none"):
+        passk.summary(load(frame))
+    hard = passk.summary(passk.load(frame, label_column="human", where="topic=hard"))
+    assert "unlabelled" in [note.code for note in hard.notes]
+
+
+def test_a_slice_that_has_no_label_by_chance_has_only_a_range():
+    easy, hard = passk.slices(load(few_labels(agreeing([0, 5, 9]))), by="topic", k=1).slices
+    assert (easy.point.pass_hat_k.value, hard.point.pass_hat_k.value) == (pytest.approx(0.3), None)
+
+
+def test_a_sheet_finds_its_trials_after_the_results_are_sorted_otherwise(tmp_path):
+    frame, sheet = few_labels({}).drop(columns="human"), tmp_path / "labels.csv"
+    passk.label(frame, count=60).save(sheet)
+    rows = pd.read_csv(sheet)
+    rows.assign(label=(rows.task_id * 4 + rows.in_results.str[6:].astype(int)) % 10 < 3).to_csv(
+        sheet, index=False
+    )
+    (run,) = passk.summary(passk.load(frame[::-1], labels=sheet)).runs
+    assert (run.grader.labels, run.grader.overturned) == (60, 0)
+    passk.save(frame, to=tmp_path / "saved")
+    with pytest.raises(PasskError, match="saved run"):
+        passk.load(tmp_path / "saved", labels=sheet)
+
+
+def test_a_history_lends_its_labels(tmp_path):
+    passk.save(load(few_labels(agreeing(range(0, 200, 3)))), to=tmp_path, label="first")
+    tonight = few_labels({}).drop(columns="human").assign(passed=True)
+    assert passk.gate(tonight, history=tmp_path, k=1, margin=0.05, pool_labels=True).graded

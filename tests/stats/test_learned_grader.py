@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import beta
 
-from benchmarks.accuracy.labels import SETTINGS, coverage
+from benchmarks.accuracy.labels import SETTINGS, USUAL, at_random, coverage, labelled_run
 from passk.stats.curves import curve
 from passk.stats.labels.allocation import split, variances
 from passk.stats.labels.correction import Learned
@@ -50,7 +50,7 @@ def test_one_attempt_is_the_law_of_total_probability():
 
 def test_the_two_rates_follow_from_bayes_rule():
     labels = ONCE_EACH.counts.labels
-    assert labels.rates(labels.errors.wrong)[0] == pytest.approx([0.08 / 0.22, 0.06 / 0.78])
+    assert labels.rate_ranges()[0] == pytest.approx([0.08 / 0.22, 0.06 / 0.78])
 
 
 def test_a_trial_with_no_grade_is_never_taken_for_a_false_failure():
@@ -74,12 +74,27 @@ def test_labels_that_all_agree_keep_the_value_and_widen_the_range(metric):
     assert (corrected.high - corrected.low > graded.high - graded.low).all()
 
 
-def test_errors_on_whole_tasks_are_corrected_by_whole_tasks():
-    """80 tasks always pass and 20 always fail, but the grader fails 10 good ones every time."""
-    labels = {range(70): (4, 0, 0, 0), range(70, 80): (0, 0, 4, 4), range(80, 100): (0, 0, 4, 0)}
-    counts = sample(4, [4] * 70 + [0] * 30, labels).counts
-    for metric in (PASS_HAT_K, PASS_AT_K):
-        assert curve(counts, [1, 2, 4], Learned(metric)).value == pytest.approx(0.8)
+@pytest.mark.parametrize(("wrong", "truth"), [(4, 0.6), (1, 0.3)])
+def test_errors_that_depend_on_the_task_leave_the_truth_in_range(wrong, truth):
+    """Of 1,000 tasks, 700 are graded 4 of 4, and 400 of those passes are false."""
+    erring = range(400 // wrong)
+    labels = {range(700): (4, 0, 0, 0), range(700, 1000): (0, 0, 4, 0), erring: (4, wrong, 0, 0)}
+    counts = sample(4, [4] * 700 + [0] * 300, labels).counts
+    _, low, high = np.ravel(curve(counts, 4, Learned(PASS_HAT_K)))
+    assert low < truth < high < 0.7
+
+
+def test_corrected_figures_keep_their_order_under_a_poor_grader():
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        poor = replace(USUAL, n=4, grader=at_random(0.45, 0.3))
+        counts = labelled_run(rng, rng.beta(1, 1, 60), poor)[0].counts
+        every, some = (
+            curve(counts, [1, 2, 3, 4], Learned(m)).value for m in (PASS_HAT_K, PASS_AT_K)
+        )
+        most = curve(counts, 4, Learned(AtLeast(3))).value[0]
+        assert (np.diff([*every[::-1], *some]) > -1e-9).all()
+        assert every[-1] - 1e-9 <= most <= some[-1] + 1e-9
 
 
 def test_a_common_grade_with_no_label_leaves_only_a_range():
@@ -92,7 +107,7 @@ def test_a_common_grade_with_no_label_leaves_only_a_range():
 
 @pytest.mark.parametrize(
     ("name", "widest"),
-    [("100 random labels", 0.27), ("100 chosen labels", 0.22), ("Stuck on 20% of tasks", 0.27)],
+    [("100 random labels", 0.27), ("100 chosen labels", 0.22), ("Lenient on easy tasks", 0.33)],
 )
 def test_the_interval_holds_the_truth(name, widest):
     covered, width = coverage(SETTINGS[name], 120, seed=1)

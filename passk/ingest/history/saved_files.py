@@ -224,6 +224,7 @@ def _source(file: InputFile, headers: Mapping[InputFile, Header], tally: Tally) 
         file=file,
         kind="counts" if header.rows == "counts" else "table",
         system=system,
+        in_order=False,
         report=FileReport(
             name=file.name,
             status="read",

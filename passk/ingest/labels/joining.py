@@ -76,6 +76,11 @@ def _join(
     if not (parts := [part for part in owners if part.source.kind != "counts"]):
         message = "These results hold only counts, so they have no trials to label" + hint("labels")
         return Labelled(runs, unmatched={"labels": message} if options.labels else {})
+    if options.labels and not any(part.source.in_order for part in parts):
+        message = (
+            "A saved run keeps no order of trials. Give the labels with the results themselves"
+        )
+        return Labelled(runs, unmatched={"labels": message + hint("labels")})
     table, scopes = None, runs
     if options.labels:
         table = read_label_file(options, workspace)
@@ -165,7 +170,12 @@ def _numbered(table: LabelFile, found: Found) -> tuple[Arrays, list[Note]]:
     named = _taken(by_name, np.isin(by_name["entry"], entries[sizes == 1]))
     same = all(np.array_equal(by_place[key], by_name[key]) for key in ("entry", "part", "number"))
     from_passk = table.header[: len(_SHEET)] == _SHEET
-    if same or from_passk or table.trial_column == BY_PLACE:
+    if from_passk:  # The results' own numbers still hold once their rows are in another order.
+        logged = [i for i, entry in enumerate(table.entries) if entry.logged]
+        named = _taken(named, np.isin(named["entry"], logged))
+        rest = _taken(by_place, ~np.isin(by_place["entry"], named["entry"]))
+        return {name: np.r_[named[name], rest[name]] for name in named}, []
+    if same or table.trial_column == BY_PLACE:
         return by_place, []
     if names.key(table.trial_column) == names.key(BY_NAME):
         return named, []

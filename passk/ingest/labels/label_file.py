@@ -40,6 +40,8 @@ class Entry(NamedTuple):
     benchmark: str
     task: str
     trial: str
+    logged: str
+    """The results' own number, which `passk label` writes beside its own."""
     label: bool | None
 
     def __str__(self) -> str:
@@ -83,7 +85,9 @@ class LabelFile:
                 if (task := tasks(scope).find(entry.task))
             }
             if len(fitting) == 1:
-                found.append(Wanted(number, *fitting.popitem(), entry.trial or "1"))
+                trial = entry.trial or "1"
+                name = entry.logged.removeprefix("trial ") or trial
+                found.append(Wanted(number, *fitting.popitem(), trial, name))
             elif fitting and entry.label is not None:
                 role = int(len({keys[scope][0] for scope in fitting}) == 1)
                 word = ("model", "benchmark")[role]
@@ -141,6 +145,7 @@ def read_label_file(options: ReadOptions, workspace: Workspace) -> LabelFile:
         or chosen(columns, recipe.trial_column),
     }
     roles["trial"] = [column for column in roles["trial"] if column not in roles["task_id"]]
+    roles["logged"] = [column for column in columns if column.name == "in_results"]
     rest = [c for c in columns if not any(c in own for own in roles.values())]
     # Beside other columns, `passed` is as likely the grade as the label.
     alone = named(rest, names.OUTCOME) if len(rest) == 1 else []

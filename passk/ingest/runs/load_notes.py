@@ -32,6 +32,7 @@ def run_notes(runs: Sequence[Run], parts: Mapping[tuple[str, str], Sequence[Part
         *_errors(runs),
         *_tasks_dropped(pooled),
         *_uneven_batches(runs),
+        *_unlabelled(runs, parts),
         *_outcome_dependent_n(runs),
         *_unreached_threshold(pooled),
         *_partial_credit(pooled),
@@ -52,6 +53,16 @@ def file_notes(reports: Mapping[InputFile, FileReport]) -> Iterator[Note]:
     if names := [report.name for report in reports.values() if report.reason == UNUSED_LABELS]:
         message = f"The labels in {listed(names)} are not used unless you name their file"
         yield Note("skipped", message + hint("labels"))
+
+
+def _unlabelled(
+    runs: Sequence[Run], parts: Mapping[tuple[str, str], Sequence[Part]]
+) -> Iterator[Note]:
+    bare = [run for run in runs if not run.labels]
+    if bare and (len(bare) < len(runs) or any(p.labels for own in parts.values() for p in own)):
+        message = f"No label is on the tasks of {listed(run.label for run in bare)}, so its own"
+        message += " labels cannot correct it" + hint("pool_labels")
+        yield Note("unlabelled", message, headline=True, models=_models(bare))
 
 
 def _models(runs: Sequence[Run]) -> tuple[str, ...]:

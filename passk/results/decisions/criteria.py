@@ -103,6 +103,10 @@ class AboveFloor(Criterion):
         if exact and judge(exact, self.floor) == "missed":
             status, verb, place = "unjudged", "is, on these exact tasks,", "below"
             detail += f", and at most {percent(exact.high)} on these exact tasks"
+        elif exact and self.metric.learns:
+            graded = self.assuming(self.analysis.as_graded)._estimate(sample, "suite")
+            if judge(graded, self.floor) == "missed":
+                status, verb, place = "unjudged", "is, as graded,", "below"
         floor = f"{place} the floor of {exact_percent(self.floor)}"
         ruling = Ruling(
             "Above the floor",
@@ -113,7 +117,8 @@ class AboveFloor(Criterion):
             lambda: what_clears(sample, self.estimate, self.k, self.floor, self.metric, scope),
         )
         if status == "unjudged":
-            return [replace(ruling, advice=lambda: "Improve the agent on these tasks.")]
+            more = ", or label more trials" * self.metric.learns
+            return [replace(ruling, advice=lambda: f"Improve the agent on these tasks{more}.")]
         forecast = status == "inconclusive" and self.estimate.basis == "model"
         return [self.too_few_trials(ruling) if forecast else ruling]
 

@@ -16,6 +16,8 @@ from passk.stats.arrays import Ints
 from passk.stats.compare.pairs import Pairs
 from passk.stats.sample import TaskSample, weighted_alike
 
+_SIDES = ["the baseline", "the candidate"]
+
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
@@ -98,8 +100,9 @@ def shared_conditions(sides: Iterable[tuple[Run, Ints]], analysis: Analysis) -> 
     run = max(runs, key=lambda run: run.families is not None)
     if not analysis.learns or analysis.pooled:
         return tuple(conditions(run, analysis))
-    found = ((one.model, grader_rates(one.counts, analysis)) for one in runs if len(runs) == 2)
-    each = (rates.sentence(f" of {model}") for model, rates in found if rates)
+    names = [one.model for one in runs] if runs[0].model != runs[-1].model else _SIDES
+    found = zip(names, (grader_rates(one.counts, analysis) for one in runs), strict=False)
+    each = (rates.sentence(f" of {model}") for model, rates in found if rates and len(runs) == 2)
     return (*conditions(run, analysis.as_graded), CORRECTED, *each)
 
 

@@ -206,6 +206,8 @@ def _fell(found: Difference) -> bool:
 
 def _moved(found: Difference) -> str:
     """Such as "fell 11 points (7 to 15)". The interval is given where it is clear of 0."""
+    if found.value is None and found.verdict != "inconclusive":
+        return f"{'fell' if found.verdict == 'worse' else 'rose'} {found.size()}"
     if found.value is None or abs(found.value) < 1e-12:
         return "is unknown" if found.value is None else "is unchanged"
     way = "fell" if _fell(found) else "rose"

@@ -56,7 +56,7 @@ def required_tasks_pass(
     matches = {pattern: matching(side.run, [pattern]) & ledger.named for pattern in patterns}
     required = np.any(list(matches.values()), axis=0)
     short, could_be_short = (
-        run.passes < rate * run.n - 1e-9
+        _passes(run) < rate * run.n - 1e-9
         for run in (side.filled(passing=True), side.filled(passing=False))
     )
     best, worst = required & short, required & could_be_short
@@ -110,9 +110,14 @@ def _may_match_if_unmasked(task: str, starts: Sequence[str]) -> bool:
     return shown != task and any(s.startswith(shown) or shown.startswith(s) for s in starts)
 
 
+def _passes(run: Run) -> Ints:
+    """A trial's reference label overrules its grade."""
+    return run.passes - run.labels.get("false_passes", 0) + run.labels.get("false_failures", 0)
+
+
 def _failed(run: Run, rows: Ints) -> tuple[FailedTask, ...]:
     return tuple(
-        FailedTask(task_label(run, row), run.task_ids[row], int(run.n[row]), int(run.passes[row]))
+        FailedTask(task_label(run, row), run.task_ids[row], int(run.n[row]), int(_passes(run)[row]))
         for row in rows
     )
 

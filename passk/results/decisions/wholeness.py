@@ -48,7 +48,12 @@ def unusable(run: Run, label: str, analysis: Analysis) -> Ruling | None:
         )
     if misfit(run, analysis):
         claim = f"the grader's error rates cannot fit the results of {label}"
-        return because(claim, "Measure the rates again, or leave them out.")
+        return because(
+            claim,
+            "Check the labels."
+            if analysis.learns
+            else "Measure the rates again, or leave them out.",
+        )
     return None
 
 

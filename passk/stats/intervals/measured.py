@@ -33,10 +33,7 @@ def measured_bounds(
 ) -> Bounds:
     """The metric at each k, with every unknown outcome taken at its worst and then at its best."""
     if isinstance(metric, Learned):
-        least, most, low, high = measured_bounds(counts, ks, metric.graded, scope, tail=tail)
-        moved = shift(counts, ks, metric)
-        low, high = moved.ends(least, low, high, tail)[0], moved.ends(most, low, high, tail)[1]
-        return Bounds(least + moved.by, most + moved.by, low, high)
+        return _by_labels(counts, ks, metric, scope, tail)
     if (scope == "population" and not counts.batches) or not metric.streak:
         return _bounds(counts, ks, metric, scope, tail)
     # A suite's margins can shrink as k grows. So can an allowance for batches. Each end is held to
@@ -47,6 +44,17 @@ def measured_bounds(
     hold = np.maximum if metric.rises else np.minimum
     low, high = (hold(end[asked], hold.accumulate(end)[rung]) for end in ends)
     return Bounds(least[asked], most[asked], low, high)
+
+
+def _by_labels(counts: Counts, ks: Ints, metric: Learned, scope: Scope, tail: float) -> Bounds:
+    """The graded bounds, moved and widened. No streak's interval passes that of one attempt."""
+    ks = np.r_[1, ks]
+    least, most, low, high = measured_bounds(counts, ks, metric.graded, scope, tail=tail)
+    moved = shift(counts, ks, metric)
+    low, high = moved.ends(least, low, high, tail)[0], moved.ends(most, low, high, tail)[1]
+    if metric.graded.streak:
+        low, high = (low.clip(low[0]), high) if metric.rises else (low, high.clip(None, high[0]))
+    return Bounds(*np.array([least + moved.by, most + moved.by, low, high])[:, 1:])
 
 
 def _bounds(counts: Counts, ks: Ints, metric: Metric, scope: Scope, tail: float) -> Bounds:

@@ -9,7 +9,7 @@ from passk.stats.intervals.measured import measured_bounds
 from passk.stats.labels.correction import Learned, on_fixed_tasks, shift
 from passk.stats.sample import TaskSample
 
-More = Literal["labels", "trials", "tasks"]
+More = Literal["labels", "trials", "tasks", "outcomes"]
 _GUESS, _WORTH = 0.1, 20
 """Both error rates are first guessed. The guess counts as so many labels of each grade."""
 

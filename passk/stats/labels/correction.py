@@ -1,6 +1,6 @@
 """A metric's figures as graded, moved and widened by what the labels say about the grader."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,12 +10,14 @@ from scipy.special import ndtri
 from passk.stats.arrays import Bools, Floats, Ints
 from passk.stats.counts import Counts
 from passk.stats.grader import MOST_K, Correction, passes_among, scores
-from passk.stats.labels.evidence import DRAWS, Errors, Labels
-from passk.stats.metrics import Metric
+from passk.stats.labels.evidence import DRAWS, Labels
+from passk.stats.metrics import METRICS, Metric
 
 _GROUPS = 128
 _LEAST_ACCURACY = 0.02
 """Where 1 - a - b is less, grades say nothing about which tasks pass, and only bounds remain."""
+_WEAK = 0.3, 0.45
+"""As a + b grows from one to the other, too much comes to rest on the errors being random."""
 _LEAST_TAIL = 10 / DRAWS
 _MOST_UNLABELLED = 0.1
 
@@ -85,7 +87,7 @@ def is_estimated(counts: Counts, ks: Ints, metric: Learned) -> Bools:
 def on_fixed_tasks(counts: Counts, k: int, metric: Learned) -> Floats:
     """Draws of the corrected estimate in which only the grader's errors vary."""
     weights = np.repeat(_groups(counts)[1][:1], DRAWS + 1, axis=0)
-    return np.asarray(_corrected(counts, k, metric, weights, metric.labels(counts).errors)[1])
+    return np.asarray(_corrected(counts, k, metric, weights, metric.labels(counts).wrong)[1])
 
 
 def _slope(graded: Floats, corrected: Floats) -> Floats:
@@ -107,10 +109,24 @@ def _drawn_at(counts: Counts, k: int, metric: Learned, reverse: bool) -> Floats:
     In reverse, the draws are independent of another run's.
     """
     order = np.r_[0, DRAWS:0:-1] if reverse else slice(None)
-    errors = metric.labels(counts).errors
-    if not metric.pooled:
-        errors = Errors(errors.wrong[order], errors.stuck[order])
-    return _corrected(counts, min(k, counts.max_n), metric, _groups(counts)[1][order], errors)
+    wrong, k = metric.labels(counts).wrong, min(k, counts.max_n)
+    weights = _groups(counts)[1][order]
+    found = _corrected(counts, k, metric, weights, wrong if metric.pooled else wrong[order])
+    found[1, 0] = _value(counts, k, metric)
+    return found
+
+
+@lru_cache(maxsize=1024)
+def _value(counts: Counts, k: int, metric: Learned) -> float:
+    """The estimate, held to the order in which metrics and k must lie, which noise can upset."""
+    weights, wrong = _groups(counts)[1][:1], metric.labels(counts).wrong[:1]
+    graded, value = _corrected(counts, k, metric, weights, wrong)[:, 0]
+    if k == 1 or k > counts.min_n or not metric.defined_at(k) or value == graded:
+        return float(value)
+    if not metric.graded.streak:
+        every, some = (_value(counts, k, replace(metric, graded=one)) for one in METRICS)
+        return float(np.clip(value, every, some))
+    return float((max if metric.rises else min)(value, _value(counts, k - 1, metric)))
 
 
 @lru_cache(maxsize=8)
@@ -127,43 +143,68 @@ def _groups(counts: Counts) -> tuple[Floats, Floats]:
     return parts / sizes[:, None], weights / weights.sum(axis=1, keepdims=True)
 
 
-def _corrected(counts: Counts, k: int, metric: Learned, weights: Floats, errors: Errors) -> Floats:
-    """Take out the tasks on which the grader is stuck, and correct the others as `Corrected` does.
+def _corrected(counts: Counts, k: int, metric: Learned, weights: Floats, wrong: Floats) -> Floats:
+    """Correct as `Corrected` does. If errors are many, or not random, only bounds remain.
 
     Tasks with fewer than k trials are left out, and so are taken to move as the others do.
     """
-    parts, enough = _groups(counts)[0], counts.n >= k
+    parts, enough, labels = _groups(counts)[0], counts.n >= k, metric.labels(counts)
     chances = weights @ (parts[:, enough] @ passes_among(counts.n[enough], counts.c[enough], k))
     if not chances[0].any():
         return np.zeros((2, len(weights)))
     chances /= chances.sum(axis=1, keepdims=True)
-    passing = chances @ np.arange(k + 1) / k
-    graded = chances[:, int(metric.needed(np.asarray(k))) :].sum(axis=1)
+    passing, needed = chances @ np.arange(k + 1) / k, int(metric.needed(np.asarray(k)))
+    graded = chances[:, needed:].sum(axis=1)
 
-    rates = metric.labels(counts).rates(errors.wrong, None if metric.pooled else passing)
-    accuracy = 1 - rates.sum(axis=1)
-    if metric.pooled:
-        good = ((passing - rates[:, 0]) / np.maximum(accuracy, _LEAST_ACCURACY)).clip(0, 1)
-    else:
-        good = metric.labels(counts).truly_passing(errors.wrong, passing)
-    blind = accuracy < _LEAST_ACCURACY
-    rates[blind], accuracy[blind] = 0, 1
-    stuck = rates * errors.stuck
-    chances[:, [k, 0]] -= stuck
-    others = 1 - stuck.sum(axis=1)
-    failed = (stuck[:, 0] - rates[:, 0]) / accuracy
-    with np.errstate(over="ignore", invalid="ignore"):
-        found = (chances * scores(metric.graded, k, failed, failed + others / accuracy)).sum(axis=1)
-
-    least, most = _possible(metric.graded, k, good)
-    as_graded = _possible(metric.graded, k, passing)
-    least, most = (
-        least - np.maximum(as_graded[0] - graded, 0),
-        most + np.maximum(graded - as_graded[1], 0),
+    rates = labels.rates(
+        wrong, np.full_like(passing, labels.shares[0]) if metric.pooled else passing
     )
-    anywhere = least + (most - least) * np.r_[0.5, np.arange(1, len(good)) % 2]
-    found = np.where(blind | np.isnan(found), anywhere, (found / others).clip(least, most))
+    false_pass, accuracy = rates[:, 0], np.maximum(1 - rates.sum(axis=1), _LEAST_ACCURACY)
+    false = labels.false_trials(wrong, passing)
+    if metric.pooled:
+        good = ((passing - false_pass) / accuracy).clip(0, 1)
+        false = rates * np.column_stack([1 - good, good])
+    else:
+        good = passing - false[:, 0] + false[:, 1]
+    with np.errstate(over="ignore", invalid="ignore"):
+        values = scores(metric.graded, k, -false_pass / accuracy, (1 - false_pass) / accuracy)
+        found = (chances * values).sum(axis=1)
+
+    # The graded estimate may lie a little outside what is possible, and so may the corrected one.
+    (least, most), (under, over) = (_possible(metric.graded, k, x) for x in (good, passing))
+    least, most = least - np.maximum(under - graded, 0), most + np.maximum(graded - over, 0)
+    end = np.r_[0.5, np.arange(1, len(good)) % 2]
+    blind = (accuracy <= _LEAST_ACCURACY) | np.isnan(found)
+    found = np.where(blind, least + (most - least) * end, found.clip(least, most))
+    if needed <= k:
+        # Half of the draws keep to what the errors' own tasks allow, whatever the model says.
+        low, high = (graded + _moves(chances, false, labels, needed)).clip(least, most)
+        found += (found.clip(low, high) - found) * end
+        weak = (rates[0].sum() - _WEAK[0]) / (_WEAK[1] - _WEAK[0])
+        found += np.clip(weak, labels.unevenness, 1) * (low + (high - low) * end - found)
     return np.array([graded, found])
+
+
+def _moves(chances: Floats, false: Floats, labels: Labels, needed: int) -> Floats:
+    """The least and the most that errors can add, if they lie on tasks like those that show them.
+
+    Among k trials, errors change the result only if there are enough of them. They do most if each
+    set has just that many, and least if they all come together.
+    """
+    k = chances.shape[1] - 1
+    passes, expected = np.arange(k + 1), np.zeros((2, len(false), k + 1))
+    for grade in (0, 1):
+        (n, c), weight = labels.tasks.T, labels.errors[:, grade] * (labels.tasks[:, 0] >= k)
+        n, c, weight = n[weight > 0], c[weight > 0], weight[weight > 0]
+        own = (passes, k - passes)[grade]
+        beside = weight @ passes_among(n - 1, (c - 1 + grade).clip(0, n - 1), k - 1)
+        spread = np.insert(beside, k * grade, 0) if len(n) else chances * own
+        expected[grade] = k * false[:, [grade]] * spread / (spread.sum(-1, keepdims=True) + 1e-300)
+    met, to_flip = passes >= needed, np.abs(passes - needed + 0.5) + 0.5
+    flipping, undoing = np.where(met, expected, expected[::-1])
+    most = np.minimum(flipping / to_flip, chances)
+    least = (to_flip == 1) * (flipping / np.where(met, passes, k - passes) - undoing).clip(0, most)
+    return np.asarray(np.sum([np.where(met, -most, least), np.where(met, -least, most)], axis=2))
 
 
 def _possible(metric: Metric, k: int, passing: Floats) -> tuple[Floats, Floats]:

@@ -6,34 +6,32 @@ Every array has a last axis of two: the graded passes, then the graded failures.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from passk.stats.arrays import Floats, Ints, distinct_rows
 
 DRAWS = 4000
-_CHANCE = 4
-
-
-class Errors(NamedTuple):
-    """The first row is the estimate, and the others are draws that show its uncertainty."""
-
-    wrong: Floats
-    """The share of each grade's trials that the reference overturns."""
-    stuck: Floats
-    """The share of those errors that the grader would make on every trial of their task."""
+_BY_CHANCE = 2
+"""Errors may lie so many standard deviations from where random ones would, and count as random."""
 
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """A row for each task, or family, that has a label. Equal values hash alike."""
+    """Labels are weighted as their tasks are, on the scale of equal ones."""
 
-    rows: Floats
-    """Four sums for each: its labels, those that overturn the grade, how stuck those look, and the
-    variance of that by chance. They are weighted as the tasks are, on the scale of equal labels."""
+    units: Floats
+    """For each task or family that has a label: its labels, and those that overturn the grade."""
+    tasks: Ints
+    """The n and c of each task that has an error."""
+    errors: Floats
+    """Those tasks' errors."""
+    unevenness: float
+    """From 0 if the errors fall on tasks as random ones would, to 1 if they clearly do not."""
     shares: Floats
     """The shares of all trials that were graded a pass and a failure. The rest have no grade."""
+    trials: int
     total: int
     overturned: int
 
@@ -44,14 +42,21 @@ class Labels:
         """
         each = (1 if weight is None else weight) / n
         labelled, wrong = table[:, [0, 2]], table[:, [1, 3]]
-        stuck, noise = _stuck(n, c, each)
-        sums = np.stack([labelled, wrong, wrong * stuck, wrong * noise], 1) * each[:, None, None]
+        scale = each[:, None] * _ratio(each @ labelled, each**2 @ labelled)
         unit = np.arange(len(n)) if family is None else np.unique(family, return_inverse=True)[1]
-        rows = np.zeros((unit.max() + 1, 4, 2))
-        np.add.at(rows, unit, sums)
-        rows = rows[rows[:, 0].any(axis=1)] * _ratio(each @ labelled, each**2 @ labelled)
-        graded = np.column_stack([c, np.maximum(n - c - table[:, 4], 0)])
-        return cls(rows, _ratio(each @ graded, each @ n), int(labelled.sum()), int(wrong.sum()))
+        units = np.zeros((unit.max() + 1, 2, 2))
+        np.add.at(units, unit, np.stack([labelled * scale, wrong * scale], axis=1))
+        graded, erred = np.column_stack([c, np.maximum(n - c - table[:, 4], 0)]), wrong.any(axis=1)
+        return cls(
+            units=units[units[:, 0].any(axis=1)],
+            tasks=np.column_stack([n, c])[erred],
+            errors=(wrong * scale)[erred],
+            unevenness=_unevenness(n, c, wrong),
+            shares=_ratio(each @ graded, each @ n),
+            trials=int(graded.sum()),
+            total=int(labelled.sum()),
+            overturned=int(wrong.sum()),
+        )
 
     @classmethod
     def pooled(cls, parts: Sequence["Labels"]) -> Self:
@@ -60,50 +65,62 @@ class Labels:
         shares = _ratio(sizes.sum(axis=1), sizes.sum())[:, None] * [one.shares for one in parts]
         each = _ratio(shares, sizes)
         each *= _ratio((each * sizes).sum(axis=0), (each**2 * sizes).sum(axis=0))
-        rows = np.vstack([one.rows * own for one, own in zip(parts, each, strict=True)])
-        total, overturned = np.sum([(one.total, one.overturned) for one in parts], axis=0).tolist()
-        return cls(rows, shares.sum(axis=0), total, overturned)
+        return cls(
+            units=np.vstack([one.units * own for one, own in zip(parts, each, strict=True)]),
+            tasks=np.vstack([one.tasks for one in parts]),
+            errors=np.vstack([one.errors * own for one, own in zip(parts, each, strict=True)]),
+            unevenness=max(one.unevenness for one in parts),
+            shares=shares.sum(axis=0),
+            trials=sum(one.trials for one in parts),
+            total=sum(one.total for one in parts),
+            overturned=sum(one.overturned for one in parts),
+        )
 
     @property
     def sizes(self) -> Floats:
         """How many equal labels each grade's are worth."""
-        return np.asarray(self.rows[:, 0].sum(axis=0))
+        return np.asarray(self.units[:, 0].sum(axis=0))
 
     @cached_property
-    def errors(self) -> Errors:
-        """A Bayesian bootstrap over tasks, since the labels of one task may err together.
+    def wrong(self) -> Floats:
+        """The share of each grade's trials that are wrong: the estimate, and then each draw.
 
-        Each grade gets one more task, which is half wrong on average. On single labels that gives
-        about Jeffreys' interval or, where no error was found, the more cautious mid-P interval.
+        This is a Bayesian bootstrap over tasks, since the labels of one task may err together. Each
+        grade gets one more task, which is half wrong on average. On single labels that gives about
+        Jeffreys' interval or, where no error was found, the more cautious mid-P interval.
         """
         rng = np.random.default_rng(0)
-        _, errors, stuck, noise = self.rows.sum(axis=0)
-        kinds, kind = distinct_rows(self.rows[:, :2].reshape(-1, 4).round(9))
-        repeats = np.bincount(kind, minlength=len(kinds)).astype(float)
+        kinds, kind = distinct_rows(np.vstack([np.zeros(4), self.units.reshape(-1, 4).round(9)]))
+        repeats = np.bincount(kind).astype(float)
         weights = np.vstack([repeats, rng.standard_gamma(repeats, (DRAWS, len(repeats)))])
         labelled, wrong = np.split(weights @ kinds, 2, axis=1)
-        usual = [np.median(own[own > 0]) if own.any() else 1 for own in self.rows[:, 0].T]
+        usual = [np.median(own[own > 0]) if own.any() else 1 for own in self.units[:, 0].T]
         added = np.vstack([[0, 0], rng.standard_exponential((DRAWS, 2))]) * np.maximum(usual, 1)
-        caution = np.clip(errors / 4, 1e-3, 0.5)
-        wrong = _ratio(wrong + added * rng.beta(caution, caution, added.shape), labelled + added)
-        # A share that chance could explain is shrunk to 0. With no error to go by, it is unknown.
-        share = _ratio(stuck, errors).clip(0, 1)
-        share -= _CHANCE * (1 - share) * _ratio(noise, errors**2 * share.clip(1e-6))
-        return Errors(wrong, np.where(errors > 0, share.clip(0), rng.uniform(size=added.shape)))
+        caution = np.clip(wrong[0] / 4, 1e-3, 0.5)
+        return _ratio(wrong + added * rng.beta(caution, caution, added.shape), labelled + added)
 
-    def truly_passing(self, wrong: Floats, passing: Floats) -> Floats:
-        """The share of trials that really pass, given the share that were graded a pass."""
-        return np.asarray(passing + self._false(wrong, passing) @ [-1, 1])
-
-    def rates(self, wrong: Floats, passing: Floats | None = None) -> Floats:
-        """By Bayes' rule, how often the grader passes a real failure, and fails a real pass."""
-        passing = np.full(len(wrong), self.shares[0]) if passing is None else passing
-        good = self.truly_passing(wrong, passing)
-        return _ratio(self._false(wrong, passing), np.column_stack([1 - good, good])).clip(0, 1)
-
-    def _false(self, wrong: Floats, passing: Floats) -> Floats:
+    def false_trials(self, wrong: Floats, passing: Floats) -> Floats:
+        """The shares of all trials that have a wrong grade, given the share graded a pass."""
         graded = _ratio(self.shares[1], 1 - self.shares[0])
         return np.asarray(np.column_stack([passing, (1 - passing) * graded]) * wrong)
+
+    def rates(self, wrong: Floats, passing: Floats) -> Floats:
+        """By Bayes' rule, how often the grader passes a real failure, and fails a real pass."""
+        false = self.false_trials(wrong, passing)
+        good = passing - false[:, 0] + false[:, 1]
+        return _ratio(false, np.column_stack([1 - good, good])).clip(0, 1)
+
+    def rate_ranges(self) -> Floats:
+        """The two rates and their 95% ends, in three rows. NaN where no label could show a rate."""
+        passes, others = self.trials * np.array([self.shares[0], 1 - self.shares[0]]) + 1e-9
+        passing = np.r_[self.shares[0], np.random.default_rng(2).beta(passes, others, DRAWS)]
+        drawn = self.rates(self.wrong, passing)
+        low, high = np.quantile(drawn[1:], [0.025, 0.975], axis=0)
+        false = self.false_trials(self.wrong[:1], passing[:1])[0]
+        real = np.array([1 - passing[0], passing[0]]) + false - false[::-1]
+        seen = (self.sizes > 0)[self.shares > 0].all() & (real > 1e-9)
+        ends = np.minimum(low, drawn[0]), np.maximum(high, drawn[0])
+        return np.where(seen, [drawn[0], *ends], np.array([[np.nan], [0], [1]]))
 
     def __hash__(self) -> int:
         return hash(self._key)
@@ -113,20 +130,25 @@ class Labels:
 
     @cached_property
     def _key(self) -> bytes:
-        return self.rows.tobytes() + self.shares.tobytes()
+        parts = self.units, self.tasks, self.errors, np.r_[self.shares, self.unevenness]
+        return b"".join(part.tobytes() for part in parts)
 
 
-def _stuck(n: Ints, c: Ints, each: Floats) -> tuple[Floats, Floats]:
-    """How stuck an error on each task looks, and the variance of that for a random error.
+def _unevenness(n: Ints, c: Ints, wrong: Ints) -> float:
+    """Do the tasks of the errors pass as often as those of the trials that they should be among?
 
-    It is 1 if the task's other trials all got the same wrong grade. It is 0 if they got it as often
-    as they do beside a trial with the other grade, which is how a random error looks.
+    Beside a random false pass, a task's other trials look as they do beside a graded failure.
     """
     same, repeated = np.column_stack([c, n - c]), (n > 1)[:, None]
-    others, weight = np.maximum(n - 1, 1)[:, None], each[:, None] * same[:, ::-1] * repeated
-    mean, square = (_ratio((weight * (same / others) ** p).sum(0), weight.sum(0)) for p in (1, 2))
-    stuck = _ratio((same - 1) / others - mean, 1 - mean)
-    return stuck * repeated, _ratio(square - mean**2, (1 - mean) ** 2) * repeated
+    others, beside, wrong = (
+        np.maximum(n - 1, 1)[:, None],
+        same[:, ::-1] * repeated,
+        wrong * repeated,
+    )
+    mean, square = (_ratio((beside * (same / others) ** p).sum(0), beside.sum(0)) for p in (1, 2))
+    gap = (wrong * ((same - 1) / others - mean)).sum(axis=0)
+    z = _ratio(np.abs(gap), np.sqrt(wrong.sum(axis=0) * np.maximum(square - mean**2, 1e-6)))
+    return float(np.clip(z.max() - _BY_CHANCE, 0, 1))
 
 
 def _ratio(part: Floats, whole: Floats) -> Floats:
