@@ -6,13 +6,13 @@ from typing import Any
 import streamlit as st
 
 import passk
-from passk.api.planning import needs_beta
 from passk.model import questions
 from passk.model.settings import SHAPE, Settings
 from passk.render.charts import plan_charts
 from passk.results.planning.assumptions import logged_cost
-from passk.results.planning.goals import Purchase, Sizing
+from passk.results.planning.goals import Purchase
 from passk.results.planning.plan import Plan
+from passk.results.planning.verdicts import Sizing
 from passk.text.words import percent
 from passk.ui import controls, link, show, table_views, widgets
 from passk.ui.caching import remembered
@@ -27,10 +27,9 @@ GOALS = {
 }
 """Each goal's option, and the value that it starts with."""
 USUAL_BETA = 6.0, 4.0
-UNITS = "Trials", "Logged cost", "My own price"
+UNITS = {"Trials": "trials", "Logged cost": "dollars", "My own price": "cost units"}
 
 view = current()
-must_assume = needs_beta(view.run, view.k)
 
 
 def goal() -> Settings:
@@ -42,78 +41,79 @@ def goal() -> Settings:
     name, usual = GOALS[chosen]
     goals: dict[str, Any] = dict.fromkeys(questions.GOALS)
     goals |= {name: getattr(view.settings, name) or usual} if name else {}
-    asked = about(**goals, beta=view.settings.beta or (USUAL_BETA if must_assume else ()))
+    asked = about(**goals)
     if name:
-        controls.draw(name, asked, width=150)
+        controls.draw(name, asked, width=130)
+    if name == "budget":
+        st.markdown(UNITS[unit(asked)], width="content")
     return asked
 
 
-def prices(asked: Settings) -> None:
-    def choose(unit: str) -> None:
-        st.session_state["own price"] = unit == UNITS[2]
-        link.put(trial_cost="logged" if unit == UNITS[1] else 1)
-
-    logged = logged_cost(view.run)
+def unit(asked: Settings) -> str:
     own = asked.trial_cost != 1 or st.session_state.get("own price", False)
-    unit = UNITS[1] if asked.trial_cost == "logged" else UNITS[2 * own]
-    offered = [one for one in UNITS if logged or one != UNITS[1] or one == unit]
+    return list(UNITS)[1 if asked.trial_cost == "logged" else 2 * own]
+
+
+def prices(asked: Settings) -> None:
+    def choose(chosen: str) -> None:
+        st.session_state["own price"] = chosen == "My own price"
+        link.put(trial_cost="logged" if chosen == "Logged cost" else 1)
+
+    logged, now = logged_cost(view.run), unit(asked)
+    offered = [one for one in UNITS if logged or one != "Logged cost" or one == now]
     tip = f"The log prices a trial at ${logged:.3g} on average." if logged else None
-    field = partial(st.selectbox, "Count in", offered, help=tip, width=150)
-    controls.held(field, "unit", unit, choose)
-    if unit == UNITS[2]:
-        controls.draw("trial_cost", asked, help=None)
+    controls.held(partial(st.selectbox, "Count in", offered, help=tip), "unit", now, choose)
+    controls.draw("task_cost", asked, width="stretch", help=f"To write one, in {UNITS[now]}.")
+    if now == "My own price":
+        controls.draw("trial_cost", asked, width="stretch", help=f"In {UNITS[now]}.")
 
 
 def assumptions(asked: Settings) -> None:
-    with widgets.row():
-        controls.metric(asked)
-        controls.draw("tasks", asked, placeholder="As loaded")
-        controls.draw("trials", asked, placeholder="Let the plan choose")
-        controls.draw("task_cost", asked)
-    own = link.ON_SCREEN["beta"]
-
     def shape(place: int, value: float | None) -> None:
         link.put(beta=(*asked.beta[:place], value or USUAL_BETA[place], *asked.beta[place + 1 :]))
 
-    with widgets.row():
-        if not must_assume:
-            field = partial(st.toggle, own.label, help=own.help)
-            controls.held(
-                field, "beta", bool(asked.beta), lambda on: link.put(beta=USUAL_BETA * on)
-            )
+    own, grid = link.ON_SCREEN["beta"], partial(st.grid, 3, min_column_width=200)
+    with grid():
+        controls.draw("tasks", asked, placeholder="Let the plan choose", width="stretch")
+        controls.draw("trials", asked, placeholder="Let the plan choose", width="stretch")
+        controls.metric(asked)
+        prices(asked)
+    with grid():
+        if view.scope == "population":
+            controls.draw("new_tasks", asked)
+        controls.draw("stop_early", asked)
+        field = partial(st.toggle, own.label, help=own.help)
+        controls.held(field, "beta", bool(asked.beta), lambda on: link.put(beta=USUAL_BETA * on))
+    with grid():
+        if asked.target:
+            controls.draw("looks", asked, width="stretch")
         for place, value in enumerate(asked.beta):
-            label = ("Alpha", "Beta")[place]
-            controls.number(label, value, SHAPE, partial(shape, place), key=label, help=own.help)
-    if must_assume:
-        show.aside("This run does not show how uneven its tasks are, so the plan assumes it.")
+            label, change = ("Alpha", "Beta")[place], partial(shape, place)
+            controls.number(label, value, SHAPE, change, key=label, help=own.help, width="stretch")
 
 
 def cards(result: Plan) -> None:
     given, best = result.assumptions, result.recommendation.best
-    shown = []
-    for option in result.options()[:2]:
-        if option.name in ("Today", "Recommended"):
-            label = f"{given.symbol} {'today' if option.name == 'Today' else 'after the plan'}"
-            interval, size = option.interval, option.size
-            span = interval.span().replace("% to ", "\N{EN DASH}")
-            tip = "The 95% interval. The line below gives the tasks x the trials of each."
-            shown.append(show.Card(label, span, size, help=tip, basis=interval.basis))
-    if isinstance(sizing := result.recommendation, Sizing) and sizing.tasks_if_unrelated:
-        detail = f"{sizing.tasks_if_unrelated:,} for unrelated models"
-        shown.append(show.Card("Shared tasks needed", f"{sizing.tasks:,}", detail, basis="model"))
+    advice, shown = result.recommendation, []
     if best and best.added_trials:
-        detail = "" if given.prices.unit == "trials" else given.prices.text(best.cost)
+        plain = given.prices.unit == "trials" and best.cost == best.added_trials
+        detail = "" if plain else f"for {given.prices.text(best.cost)}"
         shown.append(show.Card("Trials to add", f"{best.added_trials:,}", detail))
-    if stopping := result.early_stopping:
+    if best and (new := given.planner.new_tasks(best.tasks)):
+        price = given.prices.per_task
+        detail = f"each for {given.prices.text(price)}" if price else "assumed free to write"
         shown.append(
-            show.Card(
-                "If tasks stop early",
-                f"{stopping.added_trials:,}",
-                f"{percent(stopping.saving, whole=True)} fewer trials",
-                help=stopping.sentence,
-                basis="model",
-            )
+            show.Card("New tasks", f"{new:,}", detail, help="Price them under Assumptions.")
         )
+    if isinstance(advice, Sizing) and advice.looks:
+        shown.append(show.Card("Looks for the gate", f"{advice.looks:,}", "one for each batch"))
+    if isinstance(advice, Sizing) and advice.tasks_if_unrelated:
+        detail = f"{advice.tasks_if_unrelated:,} for unrelated models"
+        shown.append(show.Card("Shared tasks needed", f"{advice.tasks:,}", detail, basis="model"))
+    if stopping := result.early_stopping:
+        label, trials = "Trials if tasks stop early", f"{stopping.added_trials:,}"
+        detail = f"costs {percent(stopping.saving, whole=True)} less"
+        shown.append(show.Card(label, trials, detail, help=stopping.sentence, basis="model"))
     if shown:
         show.cards(*shown)
 
@@ -122,8 +122,7 @@ def run_it(result: Plan) -> None:
     stopping = result.early_stopping
     if schedule := result.schedule:
         show.download("Download the trials to run", "next.csv", schedule.to_csv, primary=True)
-    if stopping:
-        show.say(stopping.sentence, stopping.gives_up)
+    show.say(result.stopping_note)
     if stopping and result.stop_early:
         show.aside("No harness does this alone. In Python, passk.next_tasks drives the loop.")
     if schedule and (harness := schedule.harness()):
@@ -146,12 +145,8 @@ def other_designs(result: Plan) -> None:
 show.header("Plan", view.run)
 with widgets.row():
     asked = goal()
-    prices(asked)
-    if view.scope == "population":
-        controls.draw("new_tasks", asked)
-    controls.draw("stop_early", asked)
 top = st.container()
-with st.expander("Assumptions", expanded=must_assume):
+with st.expander("Assumptions: sizes, prices and new tasks", expanded=True):
     assumptions(asked)
 bottom = st.container()
 
@@ -159,14 +154,13 @@ with top, show.refusals():
     plan = remembered("plan", (view.run, asked), lambda: passk.plan(view.selected, settings=asked))
     advice = plan.recommendation
     show.answer(plan.answer)
-    if advice.caveat:
-        st.caption(show.message(advice.caveat))
-    cards(plan)
+    show.say(advice.caveat)
     if plan.options():
         show.chart(plan_charts.intervals(plan), plan.answer, name="plan")
-    if advice.best and advice.best.added_trials:
-        run_it(plan)
-    show.aside(plan.advice)
+    cards(plan)
     with bottom:
+        if advice.best and advice.best.added_trials:
+            run_it(plan)
+        show.aside(plan.advice)
         other_designs(plan)
         show.method(plan.assumptions.method)

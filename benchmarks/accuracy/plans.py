@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.accuracy.settings import Row, show, sweep
 from passk.model.run import Run
 from passk.model.weighting import Weighting
-from passk.results.planning import goals
+from passk.results.planning import verdicts
 from passk.results.planning.assumptions import PlanAssumptions, assumptions
 from passk.stats.arrays import Floats, Ints
 from passk.stats.compare.difference import difference
@@ -70,6 +70,7 @@ CASES = {
     "near-perfect": Case((10, 0.05), 4, n=(8,)),
     "most tie": Case((0.05, 0.05), 4),
     "pass@k": Case((0.5, 4), 8, n=(8,), metric=PASS_AT_K),
+    "once": Case((3, 0.5), 4, n=(1,)),
     "families": Case((0.9, 0.5), 4, n=(6,), structured=True),
 }
 
@@ -101,8 +102,11 @@ def start(rng: np.random.Generator, case: Case, scope: Scope) -> Start:
     def first_run() -> tuple[float, Floats, TaskSample]:
         rates = case.population.rates(case.places(rng, TASKS))
         sample = case.sample(n, rng.binomial(n, rates))
-        value = curve(sample.counts, case.k, case.metric).value[0]
-        return abs(value - wanted) + abs(case.truth(rates) - wanted), rates, sample
+        k = case.k if max(case.n) > 1 else 1  # With no repeats, a plan rests on the pass rate.
+        error = curve(sample.counts, k, case.metric).value[0] - case.population.chance(
+            k, case.metric
+        )
+        return abs(error) + abs(case.truth(rates) - wanted), rates, sample
 
     _, rates, sample = min((first_run() for _ in range(FIRST_RUNS)), key=lambda run: run[0])
     run = Run(
@@ -117,8 +121,8 @@ def start(rng: np.random.Generator, case: Case, scope: Scope) -> Start:
         families=None if sample.family is None else sample.family.astype(str).astype(object),
     )
     given = assumptions(
-        run, case.k, case.metric, scope, beta=None, tasks=None, new_tasks=True, trial_cost=1,
-        task_cost=10,
+        run, case.k, case.metric, scope, beta=None, tasks=None, trials=None, new_tasks=True,
+        trial_cost=1, task_cost=10,
     )  # fmt: skip
     return Start(case, rates, sample, given)
 
@@ -147,7 +151,12 @@ def target(
     truth = case.truth(first.rates) if scope == "suite" else truth
     value, ends = first.given.hypothesis.value, first.given.planner.today or (0, 1)
     gap = 0.6 * (ends[side > 0] - value)
-    if (best := goals.settle(first.given, value + gap, None).best) and best.added_trials:
+    if first.given.ranged:  # Only a target outside the range of values has a size.
+        value, edge = truth, first.given.values[-(side > 0)]
+        gap = edge + 0.6 * (ends[side > 0] - edge) - truth
+    sizing = verdicts.settle(first.given, value + gap)
+    if sizing.tasks and sizing.trials:
+        best = first.given.planner.design(sizing.tasks, sizing.trials)
         bands = [first.run(rng, best, keep=False) for _ in range(draws)]
         power = np.mean([b.high < truth + gap if side > 0 else b.low > truth + gap for b in bands])
         about = {"case": name, "scope": scope, "gap": gap, "tasks": best.tasks, "n": best.trials}
@@ -162,7 +171,7 @@ def detection(
     value = population.chance(k, metric)
     if not 0 < value + gap < 1:
         return
-    sizing = goals.detect(start(rng, case, scope).given, gap, None)
+    sizing = verdicts.detect(start(rng, case, scope).given, gap)
     models = population, population.through(k, value + gap, metric)
 
     def found(tasks: int, n: Ints, *, alike: bool) -> bool:
@@ -187,7 +196,7 @@ def study(draws: int) -> None:
         "Targets settled, of a promised 80%": (target, 2 * draws, (-1, 1)),
         "Differences found, of a promised 80%": (detection, draws, (-0.1, 0.15)),
     }
-    for title, (check, runs, goals_) in checks.items():
-        rows = sweep(check, product([runs], CASES, SCOPES, goals_))
+    for title, (check, runs, goals) in checks.items():
+        rows = sweep(check, product([runs], CASES, SCOPES, goals))
         show(title, rows.groupby("case").delivered.agg(["size", "min", "median", "max"]))
         show("The lowest and highest", rows.sort_values("delivered").iloc[np.r_[:5, -3:0]])

@@ -10,7 +10,6 @@ from passk.api.reading import Data, dataset, dataset_for
 from passk.api.summarizing import notes_of
 from passk.model.errors import PasskError
 from passk.model.questions import GOALS
-from passk.model.run import Run
 from passk.model.settings import ATTEMPTS, Settings
 from passk.results.conditions import misfit
 from passk.results.planning import plan as plans
@@ -18,7 +17,6 @@ from passk.results.planning.assumptions import assumptions
 from passk.results.planning.plan import Plan
 from passk.results.planning.schedule import finished_tasks
 from passk.results.selection import one_model
-from passk.stats.plan.pilot import can_plan
 from passk.stats.stopping import StoppingRule
 
 _Id = TypeVar("_Id", bound=Hashable)
@@ -28,9 +26,9 @@ _Id = TypeVar("_Id", bound=Hashable)
 def plan(data: "Data | None", settings: Settings) -> Plan:
     """Recommend which trials to run next, counting those that each task already has.
 
-    Each goal that is given gets an answer, and the first of `budget`, `precision`, `target` and
-    `detect` is the recommendation. With no goal, it is 3k trials per task, or else the cheapest
-    design that narrows today's interval by a fifth.
+    Each goal that is given gets an answer. The recommendation is the first of `precision`, `target`
+    and `detect` that the `budget` covers, or else the best use of the budget. With no goal, it is
+    up to 3k trials per task, or else the cheapest design that narrows today's interval by a fifth.
 
     Args:
         data: Paths, a pandas frame, or what `load` returned. It can be left out if `beta` is given.
@@ -55,13 +53,14 @@ def plan(data: "Data | None", settings: Settings) -> Plan:
         analysis.scope,
         beta=(settings.beta[0], settings.beta[1]) if settings.beta else None,
         tasks=settings.tasks,
+        trials=settings.trials,
         new_tasks=settings.new_tasks,
         trial_cost=settings.trial_cost,
         task_cost=settings.task_cost,
     )
     result = plans.plan(
         given,
-        trials=settings.trials,
+        looks=settings.looks,
         sized_by_hand=bool(settings.tasks or settings.trials),
         stop_early=settings.stop_early,
         **{goal: getattr(settings, goal) for goal in GOALS},
@@ -105,8 +104,3 @@ def next_tasks(
     rule = StoppingRule(stop_after_passes or inf, stop_after_failures or inf)
     done = finished_tasks(one_model(dataset(data).runs, model), trials, rule)
     return [task for task in tasks if str(task) not in done]
-
-
-def needs_beta(run: Run, k: int) -> bool:
-    """Whether the run shows too little of how its tasks differ, so that `plan` needs `beta`."""
-    return not can_plan(run.sample, k)

@@ -155,7 +155,7 @@ def plan(
 ) -> None:
     """Say which trials to run next.
 
-    With no goal, such as a budget, it plans for 3 x k trials per task.
+    With no goal, such as a budget, it says how many repeats to run, or else how many tasks to add.
     """
     from passk.ingest.discovery.overwriting import refuse_overwrite
 

@@ -45,7 +45,7 @@ TAKES: dict[str, tuple[str, ...]] = {
     "trend": ("k", "model", *_SHARED),
     "plan": (
         *("k", *GOALS, "stop_early", "new_tasks", "trial_cost", "task_cost", "beta", "tasks"),
-        *("trials", "model", "metric", *_SHARED),
+        *("trials", "looks", "model", "metric", *_SHARED),
     ),
 }
 _PAIRS = [("baseline", "candidate"), ("change",)]

@@ -266,7 +266,7 @@ class Settings(ReadOptions):
         label="Assume the pass rates",
     )
     tasks: int | None = option(
-        "Tasks to plan for. Default: the run's, or 100.", "N", whole(10**7), label="Tasks"
+        "The tasks that the plan must have in all.", "N", whole(10**7), label="Tasks"
     )
 
     by: str | None = option(

@@ -56,6 +56,11 @@ def test_tasks_and_trials_stay_as_typed_when_k_changes(start, airline):
     }
 
 
+def test_the_plan_page_assumes_no_pass_rate_for_a_run_with_no_repeats(start, tmp_path):
+    once = write_counts(tmp_path / "results.csv", a=(1, [1] * 95 + [0] * 5))
+    assert passk.plan(once, k=4).answer in words(visit(start(once), "plan", k=4))
+
+
 def test_users_repeat_a_task_as_the_sidebar_says(start, airline):
     app = visit(start(airline), "users")
     assert cards(app)["One task, 4 times"] == "80%"

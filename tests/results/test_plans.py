@@ -66,7 +66,11 @@ def test_a_design_counts_each_tasks_own_trials_and_keeps_to_the_budget(file, bud
     plan = passk.plan(beta_run(file, RAGGED), k=4, budget=budget, **options)
     best = plan.purchases[0].best
     by_hand = np.maximum(best.trials - RAGGED, 0).sum() + (best.tasks - 100) * best.trials
-    assert budget - 100 < added(plan) == best.cost == by_hand <= budget
+    assert 0 < added(plan) == best.cost == by_hand <= budget
+    if options == {"new_tasks": False}:  # What is left would buy next to nothing.
+        assert plan.purchases[0].without_new_tasks.width >= 0.95 * best.width
+    else:
+        assert added(plan) > budget - 100
 
 
 def test_planned_tasks_that_never_ran_are_counted(file):
@@ -87,6 +91,78 @@ def test_new_tasks_on_a_deep_run_get_their_own_n(file):
     assert best.trials <= 12
     assert best.width < 0.65 * (today.high - today.low)
     assert [row["task_id"] for row in rows(plan)[:2]] == ["new-1", "new-2"]
+
+
+@pytest.mark.parametrize(
+    "goal", [{}, {"budget": 2000}, {"precision": 0.1}, {"target": 0.55}, {"detect": 0.03}]
+)
+def test_no_goal_buys_more_trials_of_a_deep_run_and_each_says_what_would_help(file, goal):
+    plan = passk.plan(beta_run(file, 1100, tasks=30), k=4, new_tasks=False, **goal)
+    assert plan.schedule is None or not rows(plan)
+    assert "What would help instead" in plan.recommendation.caveat
+
+
+@pytest.mark.parametrize("options", [{}, {"scope": "suite"}, {"new_tasks": False}])
+def test_past_some_point_a_larger_budget_is_not_spent(airline, options):
+    less, more = (passk.plan(airline, k=4, budget=b, **options) for b in (1e8, 1e10))
+    assert added(more) < 1e6
+    assert added(more) == pytest.approx(added(less), rel=0.5)
+
+
+def test_a_budget_is_a_ceiling_for_the_other_goals(airline):
+    needed = added(passk.plan(airline, k=4, precision=0.3))
+    assert added(passk.plan(airline, k=4, precision=0.3, budget=10 * needed)) == needed
+    short = passk.plan(airline, k=4, precision=0.3, budget=needed / 2)
+    assert added(short) <= needed / 2
+    assert "more than the budget" in short.purchases[0].caveat
+
+
+@pytest.mark.parametrize("goal", [{"budget": 2000}, {"precision": 0.4}, {"target": 0.12}])
+@pytest.mark.parametrize("size", [{"tasks": 150}, {"trials": 9}, {"tasks": 150, "trials": 9}])
+def test_tasks_and_trials_bind(airline, goal, size):
+    best = passk.plan(airline, k=4, **goal, **size).recommendation.best
+    assert {name: getattr(best, name) for name in size} == size
+
+
+def test_a_plan_that_drops_the_loaded_tasks_says_so(airline):
+    assert "Set aside your 50 tasks" in passk.plan(airline, k=4, budget=900, tasks=30).answer
+
+
+@pytest.mark.parametrize("passes", [95, 60])
+def test_a_run_with_no_repeats_is_planned_from_its_pass_rate(file, passes):
+    plan = passk.plan(write_counts(file, a=(1, [1] * passes + [0] * (100 - passes))), k=4)
+    best, rate = plan.recommendation.best, passes / 100
+    assert (best.tasks, 4 <= best.trials <= 12) == (100, True)
+    assert plan.assumptions.values[::2] == pytest.approx([rate**4, rate])
+    assert rate**4 - 0.1 < best.low < rate**4 < rate < best.high < rate + 0.11
+
+
+def test_a_small_run_gets_a_batch_and_looks_that_the_gate_agrees_with(file):
+    plan = passk.plan(write_counts(file, a=(4, [4] * 8 + [3, 2])), k=4, target=0.85)
+    (sizing,) = plan.sizings
+    assert (added(plan), sizing.tasks > 300) == (80, True)
+    assert 30 * 2 ** (sizing.looks - 2) >= sizing.tasks
+    assert f"--looks {sizing.looks}" in plan.answer
+
+    write_counts(file, a=(4, [4] * 80))  # Enough for one look, and not for eight.
+    for looks, verdict in (1, "met"), (8, "inconclusive"):
+        assert passk.gate(file, k=4, floor=0.95, looks=looks).verdict == verdict
+    assert added(passk.plan(file, k=4, target=0.95)) == 0
+    tasks = passk.plan(file, k=4, target=0.95, looks=8).recommendation.best.tasks
+    assert tasks == np.ceil(np.log(0.025 / 8) / np.log(0.95))
+
+
+def test_the_saving_of_stopping_early_is_a_share_of_the_whole_cost():
+    plan = passk.plan(k=8, beta=(1, 1), tasks=100, trials=8, task_cost=10)
+    stop = plan.early_stopping
+    # With uniform rates, a task reaches its t-th trial with chance 1 / t.
+    cost = 100 * (10 + sum(1 / t for t in range(1, 9)))
+    assert (stop.cost, stop.saving) == pytest.approx((cost, 1 - cost / 1800), rel=0.02)
+
+
+@pytest.mark.parametrize("goal", [{}, {"budget": 900}, {"target": 0.12}, {"detect": 0.05}])
+def test_every_goal_says_when_it_takes_new_tasks_to_be_free(airline, goal):
+    assert "cost nothing" in passk.plan(airline, k=4, **goal).recommendation.caveat
 
 
 def test_a_budget_that_is_too_small_is_told_what_would_do(airline):

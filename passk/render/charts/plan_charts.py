@@ -24,8 +24,8 @@ def intervals(result: Plan) -> alt.LayerChart:
             "value": option.interval.value,
             "low": option.interval.low,
             "high": option.interval.high,
-            "text": option.interval.span(),
-            "label": f"{option.size}: {option.interval.span()}",
+            "text": option.span,
+            "label": f"{option.size}: {option.span}",
             "basis": BASIS[option.interval.basis],
         }
         for option in options
@@ -51,15 +51,23 @@ def intervals(result: Plan) -> alt.LayerChart:
             y=y,
             strokeDash=category("basis", scale=dashes, legend=None),
             tooltip=tips,
+            description=category("label"),
         ),
         layer(
             rows,
-            {"type": "text", "color": style.GREY, "dy": -14, "align": "left", "fontSize": 13},
+            {
+                "type": "text",
+                "color": style.GREY,
+                "dy": -14,
+                "align": "left",
+                "fontSize": 13,
+                "aria": False,
+            },
             x=x,
             y=y,
             text=category("label"),
         ),
-        height=80 + 48 * len(rows),
+        height=60 + 42 * len(rows),
     )
 
 
@@ -72,7 +80,7 @@ def tradeoff(result: Purchase) -> alt.LayerChart:
             "tasks": design.tasks,
             "trials": design.trials,
             "width": design.width * 100,
-            "text": given.expected(design).span(),
+            "text": given.interval(design),
             "label": f"best: {count(design.tasks, 'task')} x {design.trials:,}",
         }
         for design in designs

@@ -12,13 +12,14 @@ from passk.model.run import Run
 from passk.results.estimate import Estimate, estimates
 from passk.results.result import NOT_IN_JSON
 from passk.stats.counts import Scope
+from passk.stats.curves import curve
 from passk.stats.metrics import Metric
 from passk.stats.plan.designs import Design, Planner
 from passk.stats.plan.pilot import Hypothesis, can_plan, pilot
 from passk.stats.sample import TaskSample
 from passk.stats.spread.population import Population
 from passk.stats.stopping import FIXED_N
-from passk.text.words import SCOPE, amount, count, percent
+from passk.text.words import SCOPE, amount, count, in_points, percent, points
 
 USUAL_TASKS, _FEWEST_TASKS = 100, 10
 TrialCost = float | Literal["logged"]
@@ -38,9 +39,10 @@ class Prices:
         if self.unit == "logged":
             return f"${cost:,.2f}" if 0.1 <= cost < 100 else f"${amount(cost)}"
         if self.unit == "given":
-            return f"{amount(cost)} at {self.per_trial:g} a trial"
-        trials = "1 trial" if cost == 1 else f"{amount(cost)} trials"
-        return f"the price of {trials}" if self.per_task else trials
+            return f"{amount(cost)} cost unit{'' if cost == 1 else 's'}"
+        if self.per_task:
+            return "1 trial's worth" if cost == 1 else f"{amount(cost)} trials' worth"
+        return "1 trial" if cost == 1 else f"{amount(cost)} trials"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +53,8 @@ class PlanAssumptions:
     tasks: int
     """The tasks to plan for unless a goal needs more: those asked for, those at hand, or 100."""
     today: Estimate | None
+    left_out: int
+    """The loaded tasks, where fewer were asked for and the plan starts afresh."""
     run: Run | None = field(metadata=NOT_IN_JSON)
     """The run whose tasks and trials are at hand."""
     planner: Planner = field(metadata=NOT_IN_JSON)
@@ -59,11 +63,36 @@ class PlanAssumptions:
     def symbol(self) -> str:
         return self.hypothesis.metric.symbol(self.hypothesis.k)
 
+    @property
+    def ranged(self) -> bool:
+        """Whether the run leaves open how uneven its tasks are, so that the plan allows for any."""
+        return len(self.planner.pilots) > 1
+
+    @property
+    def values(self) -> list[float]:
+        """The values that the plan takes the metric to have, from the lowest."""
+        return sorted(pilot.hypothesis.value for pilot in self.planner.pilots)
+
+    @property
+    def value_text(self) -> str:
+        ends = (percent(self.values[end], whole=self.ranged) for end in (0, -1))
+        return " to ".join(dict.fromkeys(ends))
+
     def expected(self, design: Design) -> Estimate:
         """The interval that would be displayed after running the design."""
         if self.today and not design.added_trials:
             return self.today
-        return Estimate(self.hypothesis.value, design.low, design.high, "model")
+        value = None if self.ranged else self.hypothesis.value
+        return Estimate(value, design.low, design.high, "model")
+
+    def interval(self, design: Design) -> str:
+        """Write that interval, with one more digit if it would else read as today's."""
+        expected, today = self.expected(design), self.today
+        alike = bool(today and design.added_trials and expected.span() == today.span())
+        if self.ranged and design.added_trials:
+            width = in_points(points(design.width, signed=False, whole=True))
+            return f"up to {width}, within {expected.span()}"
+        return expected.span(exact=alike)
 
     def action(self, design: Design) -> str:
         """Say what to run, as an instruction that starts in lower case."""
@@ -71,7 +100,8 @@ class PlanAssumptions:
         new = self.planner.new_tasks(design.tasks)
         topped_up = np.count_nonzero(self.planner.top_up(design.tasks, design.trials))
         if not have:
-            return f"run {count(new, 'task')} with {each}"
+            afresh = f"set aside your {count(self.left_out, 'task')}, and " if self.left_out else ""
+            return f"{afresh}run {count(new, 'task')} with {each}"
         add = f"add {count(new, 'new task')} with {each}"
         some = "your" if topped_up == have else f"{topped_up:,} of your"
         if new and topped_up:
@@ -85,7 +115,7 @@ class PlanAssumptions:
         given, pool = self.hypothesis, self.planner.pilot
         said = [
             f"The plan is model-based: it simulates {self.source}, taking {self.symbol} to be "
-            f"{percent(given.value)}. Ranges are the 95% intervals that passk would display for "
+            f"{self.value_text}. Ranges are the 95% intervals that passk would display for "
             f"{SCOPE[given.scope]}."
         ]
         if self.run and (missing := int((pool.at_hand == 0).sum())):
@@ -114,54 +144,72 @@ def assumptions(
     *,
     beta: tuple[float, float] | None,
     tasks: int | None,
+    trials: int | None,
     new_tasks: bool,
     trial_cost: TrialCost,
     task_cost: float,
 ) -> PlanAssumptions:
-    """Plan on the assumed Beta if there is one, and else on the run's own tasks."""
+    """Plan on the assumed Beta if there is one, and else on the run's own tasks.
+
+    Every design then has the `tasks` and the `trials` per task that are given.
+    """
     require_supported(metric, k, use="plan")
+    if trials and trials < k:
+        raise PasskError(
+            f"Measuring k = {k:,} takes at least {k:,} trials per task, not {trials:,}."
+        )
     today = estimates(run.sample, [k], metric, scope)[0] if run else None
     if beta:
         source = f"pass rates from an assumed Beta({beta[0]:g}, {beta[1]:g})"
-        hypothesis = Hypothesis.assuming(Population.from_beta(*beta), k, metric, scope)
-    elif run is None:
+        hypotheses = [Hypothesis.assuming(Population.from_beta(*beta), k, metric, scope)]
+    elif run is None or today is None:
         raise PasskError(
             "A plan needs a run to start from, or an assumed Beta" + hint("beta", value="6,4")
         )
-    elif can_plan(run.sample, k):
-        source = "tasks like this run's"
-        hypothesis = Hypothesis.fitted(run.counts, k, metric, scope)
+    elif can_plan(run.sample, k) or today.basis == "measured":
+        source, hypotheses = (
+            "tasks like this run's",
+            [Hypothesis.fitted(run.counts, k, metric, scope)],
+        )
+    elif (rate := float(curve(run.counts, 1).value[0])) >= 0:
+        source = f"tasks with this run's pass rate of {percent(rate)}, however uneven they are"
+        hypotheses = Hypothesis.spanning(rate, k, metric, scope)
     else:
         raise PasskError(
-            f"{run.label} does not show how uneven its tasks are, which takes repeated trials. "
-            "Plan from an assumed Beta instead" + hint("beta", value="6,4")
+            f"{run.label} does not show its pass rate, because its trials stopped on their "
+            "outcomes. Plan from assumed pass rates instead" + hint("beta", value="6,4")
         )
-    start = pilot(hypothesis, _planned_tasks(run) if run else None)
-    prices = _prices(run, trial_cost, task_cost)
-    if tasks and tasks < len(start.at_hand):  # A smaller benchmark than this one starts afresh.
-        run, today, start = None, None, replace(start, at_hand=start.at_hand[:0])
-    have, fixed = len(start.at_hand), scope == "suite" or not new_tasks
+    planned = _planned_tasks(run) if run else None
+    pilots = tuple(pilot(hypothesis, planned) for hypothesis in hypotheses)
+    prices, have, left_out = _prices(run, trial_cost, task_cost), len(pilots[0].at_hand), 0
+    if tasks and tasks < have:  # A smaller benchmark than this one starts afresh.
+        run, today, have, left_out = None, None, 0, have
+        pilots = tuple(replace(one, at_hand=one.at_hand[:0]) for one in pilots)
+    fixed = scope == "suite" or not new_tasks or bool(tasks)
     tasks = tasks or have or USUAL_TASKS
+    # Trials that stopped on their outcomes are only unbiased again once all are as many.
+    fewest = max(k, int(run.n.max()) if run and run.stopping != FIXED_N else 1)
     trial_costs = np.full(have, prices.per_trial)
     if run and (costs := run.full_cost) is not None and prices.unit == "logged":
         trial_costs[: len(costs)] = np.nan_to_num(costs, nan=prices.per_trial)
     planner = Planner(
-        pilot=start,
+        pilots=pilots,
         trial_costs=trial_costs,
         trial_cost=prices.per_trial,
         task_cost=task_cost,
         fewest_tasks=tasks if fixed else have or _FEWEST_TASKS,
-        # Trials that stopped on their outcomes are only unbiased again once all are as many.
-        fewest_trials=max(k, int(run.n.max()) if run and run.stopping != FIXED_N else 1),
+        fewest_trials=fewest,
         fixed_tasks=fixed,
+        fixed_trials=trials and max(trials, fewest),
         today=(today.low, today.high) if today else None,
     )
     return PlanAssumptions(
         source=source,
-        hypothesis=hypothesis,
+        hypothesis=hypotheses[0],
         prices=prices,
         tasks=tasks,
         today=today,
+        left_out=left_out,
         run=run,
         planner=planner,
     )

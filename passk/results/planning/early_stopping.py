@@ -14,7 +14,7 @@ from passk.stats.plan.simulation import simulate
 from passk.stats.plan.stop_early import cheapest_rule
 from passk.stats.spread.population import midpoints
 from passk.stats.stopping import StoppingRule
-from passk.text.words import count, percent
+from passk.text.words import count, percent, points
 
 _LEAST_SAVING, _BUDGET_SLACK, _RATES = 0.05, 0.05, 400
 _MOST_WIDENING = 1.1
@@ -34,7 +34,7 @@ class EarlyStopping:
     most_cost: float
     """The cost if no task stops early."""
     saving: float
-    """The share of the fixed design's trials that is saved."""
+    """The share of the fixed design's whole cost that is saved, new tasks included."""
     expected: Estimate
     sentence: str
     gives_up: str
@@ -50,7 +50,7 @@ def early_stopping(
     """
     planner, run = given.planner, given.run
     k, metric, pool = given.hypothesis.k, given.hypothesis.metric.streak, planner.pilot
-    if not metric or not fixed.added_trials or fixed.tasks < len(pool.at_hand):
+    if not metric or given.ranged or not fixed.added_trials or fixed.tasks < len(pool.at_hand):
         return None
     events, at_hand = _events(given)
     rates = np.quantile(pool.rate if metric.of_passes else 1 - pool.rate, midpoints(_RATES))
@@ -68,21 +68,24 @@ def early_stopping(
     rule = metric.orient(StoppingRule(failures=found.failures))
     outcomes = simulate(pool, fixed.tasks, found.trials, rule)
     added = max(round(outcomes.n.mean() * fixed.tasks - pool.at_hand.sum()), 1)
-    saving, (low, high) = 1 - added / fixed.added_trials, expected_interval(outcomes, fixed.tasks)
+    new_tasks = planner.new_tasks(fixed.tasks) * planner.task_cost
+    cost = new_tasks + (fixed.cost - new_tasks) * added / fixed.added_trials
+    saving, (low, high) = 1 - cost / fixed.cost, expected_interval(outcomes, fixed.tasks)
     if saving < _LEAST_SAVING or high - low > _MOST_WIDENING * fixed.width:
         return None
-    new_tasks = planner.new_tasks(fixed.tasks) * planner.task_cost
-    cost = new_tasks + (fixed.cost - new_tasks) * (1 - saving)
     (other,) = set(METRICS) - {metric}
     other_k = min(k, found.failures)
     before, after = (
         sum(expected_margins(design, fixed.tasks, other_k, other))
         for design in (simulate(pool, fixed.tasks, fixed.trials), outcomes)
     )
-    change = f"widens from {before * 100:.2g} to {after * 100:.2g} points (model-based)"
-    gives_up = f"In return, the interval for {other.symbol(other_k)} {change}"
+    losses = []
+    if after > _MOST_WIDENING * before:
+        was, now = (points(width, signed=False) for width in (before, after))
+        widens = f"the interval for {other.symbol(other_k)} widens from {was} to {now} points"
+        losses += [f"{widens} (model-based)"] * (was != now)
     if other_k < k:
-        gives_up += f", and {other.symbol()} is only forecast past k = {other_k}"
+        losses.append(f"{other.symbol()} is only forecast past k = {other_k}")
     events_text = f"{found.failures} {'failures' if metric.of_passes else 'passes'}"
     if found.failures == 1:
         events_text = f"its first {'failure' if metric.of_passes else 'pass'}"
@@ -98,7 +101,7 @@ def early_stopping(
         sentence=f"Stop each task after {events_text} or {count(found.trials, 'trial')}, and the "
         f"same precision takes about {given.prices.text(cost)}, a saving of "
         f"{percent(saving, whole=True)} (model-based).",
-        gives_up=f"{gives_up}.",
+        gives_up=f"In return, {', and '.join(losses)}." if losses else "",
     )
 
 

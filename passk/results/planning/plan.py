@@ -1,35 +1,36 @@
 """One recommendation of what to run next, beside today's interval and the rule of thumb."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from passk.model.errors import PasskError
 from passk.model.output_file import write_output
 from passk.results.estimate import Estimate
-from passk.results.planning import goals
+from passk.results.planning import goals, verdicts
 from passk.results.planning.assumptions import PlanAssumptions
 from passk.results.planning.early_stopping import EarlyStopping, early_stopping
-from passk.results.planning.goals import TRIALS_PER_K, Advice, Purchase, Sizing
+from passk.results.planning.goals import TRIALS_PER_K, Advice, Purchase
 from passk.results.planning.schedule import Schedule
+from passk.results.planning.verdicts import Sizing
 from passk.results.result import Result
 from passk.stats.counts import Basis, Scope
 from passk.stats.metrics import METRICS
-from passk.stats.plan.designs import Design
+from passk.stats.plan.designs import NEXT_TO_NOTHING, Design
 from passk.stats.plan.precision import relative_margin
 from passk.text.blocks import Block, Record, Table
 from passk.text.words import BASIS, count, count_range, joined
 
+_Advice = TypeVar("_Advice", bound=Advice)
 _COARSE = 0.5
 _STOPS = "The schedule stops tasks early instead."
-NO_EARLY_STOP = "Stopping early would save too little here, so each task gets its full trials."
 
 
 @dataclass(frozen=True)
 class Margins:
     """1.96 standard errors over the value: rerunning the same tasks, and drawing new ones.
 
-    They are None where they have no closed form, as with weights or families.
+    They are None where they have no closed form, as with weights, families or no repeats.
     """
 
     same_tasks: float | None = None
@@ -45,6 +46,8 @@ class Option:
     added_trials: int
     cost: float
     interval: Estimate
+    span: str
+    """The interval in words."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +58,7 @@ class Plan(Result):
     pass_hat_k: float
     pass_at_k: float
     recommendation: Advice
-    """The answer to the first goal of budget, precision, target and difference that was given."""
+    """The first of precision, target and difference that fits the budget, or else the budget's."""
     early_stopping: EarlyStopping | None
     stop_early: bool
     """Whether the schedule takes up `early_stopping`."""
@@ -83,13 +86,36 @@ class Plan(Result):
         said = f"The rule of thumb is {count(self.recommended_trials, 'trial')} per task (3 x k)."
         if not rule.added_trials:
             return f"{said} Every task already has that many."
-        said += (
-            f" On {count(rule.tasks, 'task')}, reaching {rule.trials:,} takes "
-            f"{given.prices.text(rule.cost)} and gives {given.expected(rule).span()} (model-based)."
-        )
+        if self._rule_is_idle:
+            return f"{said} Here, going that far would buy next to nothing."
+        if rule != self.recommendation.best:
+            said += (
+                f" On {count(rule.tasks, 'task')}, that takes {given.prices.text(rule.cost)} and "
+                f"gives an interval of {given.interval(rule)} (model-based)."
+            )
         if rule.precision > _COARSE:
             said += f" That is not enough for a precise figure: add {self.better_purchase}."
         return said
+
+    @property
+    def _rule_is_idle(self) -> bool:
+        """Whether the rule of thumb is no better than today, or than fewer trials of its tasks."""
+        best, rule = self.recommendation.best, self.rule_of_thumb
+        fewer = best and best.added_trials and best.tasks == rule.tasks and best.cost < rule.cost
+        if best and fewer and rule.width > (1 - NEXT_TO_NOTHING) * best.width:
+            return True
+        return goals.gains_nothing(self.assumptions, rule)
+
+    @property
+    def stopping_note(self) -> str:
+        """The offer to stop early, or why there is none although it was asked for."""
+        best = self.recommendation.best
+        if stopping := self.early_stopping:
+            return joined(stopping.sentence, stopping.gives_up)
+        if not (self.stop_early and best and best.added_trials):
+            return ""
+        why = "needs repeats to plan from" if self.assumptions.ranged else "would save too little"
+        return f"Stopping early {why} here, so each task gets its full trials."
 
     @property
     def schedule(self) -> Schedule | None:
@@ -107,26 +133,28 @@ class Plan(Result):
         """Return today, the recommendation, its early-stopping form and the rule of thumb."""
         given, best, stopping = self.assumptions, self.recommendation.best, self.early_stopping
 
-        def option(name: str, design: Design) -> Option:
-            size = f"{count(design.tasks, 'task')} x {design.trials:,}"
-            return Option(name, size, design.added_trials, design.cost, given.expected(design))
+        def size(tasks: int, each: str) -> str:
+            return f"{count(tasks, 'task')} x {each} trial{'' if each == '1' else 's'}"
 
-        options = []
-        if given.run and given.today:
+        def option(name: str, design: Design) -> Option:
+            spent, each = (design.added_trials, design.cost), f"{design.trials:,}"
+            interval = given.expected(design), given.interval(design)
+            return Option(name, size(design.tasks, each), *spent, *interval)
+
+        options, rule = [], self.rule_of_thumb
+        if given.run and (today := given.today):
             counts = given.run.counts
             each = count_range(counts.min_n, counts.max_n)
-            options.append(
-                Option("Today", f"{count(counts.tasks, 'task')} x {each}", 0, 0, given.today)
-            )
+            options.append(Option("Today", size(counts.tasks, each), 0, 0, today, today.span()))
         # A comparison may need only some of the tasks, whose interval alone is never displayed.
         if best and best.added_trials and best.tasks >= len(given.planner.pilot.at_hand):
             options.append(option("Recommended", best))
         if best and stopping:
-            size = f"{count(best.tasks, 'task')} x up to {stopping.most_trials:,}"
-            spent = stopping.added_trials, stopping.cost
-            options.append(Option("Stopping early", size, *spent, stopping.expected))
-        if self.rule_of_thumb.added_trials and self.rule_of_thumb != best:
-            options.append(option("Rule of thumb", self.rule_of_thumb))
+            spent, each = (stopping.added_trials, stopping.cost), f"up to {stopping.most_trials:,}"
+            interval = stopping.expected, stopping.expected.span()
+            options.append(Option("Stopping early", size(best.tasks, each), *spent, *interval))
+        if rule.added_trials and rule != best and not self._rule_is_idle:
+            options.append(option("Rule of thumb", rule))
         return options
 
     def table(self) -> Table:
@@ -138,7 +166,7 @@ class Plan(Result):
                     option.name,
                     option.size,
                     given.prices.text(option.cost) if option.added_trials else "",
-                    option.interval.span(),
+                    option.span,
                     BASIS[option.interval.basis],
                 ]
                 for option in self.options()
@@ -148,11 +176,8 @@ class Plan(Result):
     def blocks(self) -> list[Block]:
         others = [one for one in (*self.purchases, *self.sizings) if one is not self.recommendation]
         blocks = [*self.recommendation.blocks(), self.table()]
-        if stopping := self.early_stopping:
-            stops = _STOPS if self.stop_early else None
-            blocks.append(joined(stops, stopping.sentence, stopping.gives_up))
-        elif self.stop_early:
-            blocks.append(NO_EARLY_STOP)
+        if note := self.stopping_note:
+            blocks.append(joined(_STOPS if self.stop_early and self.early_stopping else None, note))
         blocks += [block for other in others for block in other.blocks()]
         return [*blocks, self.advice, self.assumptions.method]
 
@@ -175,7 +200,7 @@ class Plan(Result):
 def plan(
     given: PlanAssumptions,
     *,
-    trials: int | None,
+    looks: int,
     sized_by_hand: bool,
     budget: float | None,
     precision: float | None,
@@ -185,22 +210,22 @@ def plan(
 ) -> Plan:
     """Answer each goal that is given. With none, recommend a next step."""
     planner, hypothesis, tasks = given.planner, given.hypothesis, given.tasks
-    k, scope = hypothesis.k, hypothesis.scope
-    if trials and trials < k:
-        raise PasskError(
-            f"Measuring k = {k:,} takes at least {k:,} trials per task, not {trials:,}."
-        )
+    k, scope, trials = hypothesis.k, hypothesis.scope, planner.fixed_trials
     rule = planner.design(tasks, max(TRIALS_PER_K * k, planner.fewest_trials))
     purchases = [
         *([] if precision is None else [goals.reach(given, precision)]),
         *([] if budget is None else [goals.spend(given, budget)]),
     ]
     sizings = [
-        *([] if target is None else [goals.settle(given, target, trials)]),
-        *([] if detect is None else [goals.detect(given, detect, trials)]),
+        *([] if target is None else [verdicts.settle(given, target, looks)]),
+        *([] if detect is None else [verdicts.detect(given, detect)]),
     ]
-    asked: list[Advice] = [*reversed(purchases), *sizings]
-    first = planner.design(tasks, max(trials, planner.fewest_trials)) if trials else rule
+    asked: list[Advice] = [*purchases, *sizings]
+    if budget is not None:
+        spent = asked.pop(len(purchases) - 1)
+        asked = [*(one for one in asked if one.best and one.best.cost <= budget), spent]
+        purchases, sizings = _beside(budget, purchases), _beside(budget, sizings)
+    first = planner.design(tasks, trials) if trials else rule
     advice = asked[0] if asked else goals.next_step(given, first, chosen=sized_by_hand)
     depth = trials or max(rule.trials, given.run.counts.median_n if given.run else 0)
     tasks_help = scope == "population" and (
@@ -230,9 +255,19 @@ def plan(
     )
 
 
+def _beside(budget: float, answers: list[_Advice]) -> list[_Advice]:
+    """Mark the answers that the budget does not cover."""
+    return [
+        replace(one, caveat=joined("That is more than the budget.", one.caveat))
+        if one.best and one.best.cost > budget
+        else one
+        for one in answers
+    ]
+
+
 def _margins(given: PlanAssumptions, trials: int) -> Margins:
     pool, metric = given.planner.pilot, given.hypothesis.metric.streak
-    if not metric or not pool.plain:
+    if not metric or not pool.plain or given.ranged:
         return Margins()
     size = given.hypothesis.population, given.hypothesis.k, given.tasks, trials, metric
     return Margins(relative_margin(*size, "suite"), relative_margin(*size, "population"))

@@ -1,6 +1,6 @@
 """The tasks that a plan starts from, each with pass rates that it could well have."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,6 +19,8 @@ _QUANTILES = 3000
 _FEWEST_FAMILIES = 30
 _CAUTION, _DOUBT, _MOST_DOUBT = 0.4, 1.5, 0.5
 _EDGE = 1e-9
+_ANY_ICC = 0.4, 0.0, 1.0
+"""A middling spread, in which a metric can be the noisiest, and both limits."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,12 @@ class Hypothesis:
     def assuming(cls, population: Population, k: int, metric: Metric, scope: Scope) -> "Hypothesis":
         value = population.chance(k, metric)
         return cls(population, k, metric, scope, value, assumed=True, likely_iccs=(population.icc,))
+
+    @classmethod
+    def spanning(cls, mean: float, k: int, metric: Metric, scope: Scope) -> list["Hypothesis"]:
+        """Take the pass rate to be right, with tasks that could be as even or uneven as any."""
+        populations = [Population(mean, icc) for icc in _ANY_ICC[: None if 0 < mean < 1 else 1]]
+        return [replace(cls.assuming(one, k, metric, scope), assumed=False) for one in populations]
 
     @classmethod
     def fitted(cls, counts: Counts, k: int, metric: Metric, scope: Scope) -> "Hypothesis":

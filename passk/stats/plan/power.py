@@ -6,10 +6,12 @@ import numpy as np
 from scipy.special import ndtri
 
 from passk.stats.arrays import Floats, Ints
+from passk.stats.compare.best_of_many import widened_ends
 from passk.stats.compare.difference import DifferenceBand, difference
 from passk.stats.compare.pairs import Pairs
 from passk.stats.counts import Scope
 from passk.stats.curves import curve
+from passk.stats.intervals.dirichlet import TAIL
 from passk.stats.metrics import Metric
 from passk.stats.plan.designs import MOST_TASKS, MOST_TRIALS
 from passk.stats.plan.pilot import Hypothesis, Pilot, members, pilot, ranked_like
@@ -45,7 +47,9 @@ def size_to_settle(
     return settle(start, floor, (tasks + grows, trials), fixed_tasks=False)
 
 
-def settle(start: Pilot, target: float, least: Size, *, fixed_tasks: bool) -> Size | None:
+def settle(
+    start: Pilot, target: float, least: Size, *, fixed_tasks: bool, looks: int = 1
+) -> Size | None:
     """Return the smallest size from `least` whose interval clears the target four times in five.
 
     Every trial is simulated afresh, so the promise holds whether or not those at hand are kept.
@@ -60,11 +64,16 @@ def settle(start: Pilot, target: float, least: Size, *, fixed_tasks: bool) -> Si
         if given.scope == "suite":
             noise = pool.totals(given.metric.chance(start.rate, given.k) - pool.score)
             margins = expected_margins(outcomes, tasks, given.k, given.metric)
-            return pool.bad_luck(side * noise, tasks) + margins[side < 0]
+            return pool.bad_luck(side * noise, tasks) + margins[side < 0] * float(
+                -ndtri(TAIL / looks) / Z
+            )
         size = simulated_tasks(start, tasks, trials)
         run = outcomes.sample(pool.unlucky(-side * pool.influence, size))
-        _, *ends = curve(run.counts, given.k, given.metric)
-        return float(side * (given.value - ends[side < 0][0]) * np.sqrt(size / tasks))
+        if looks > 1:
+            end = widened_ends(run.counts, given.k, given.metric, given.scope, looks)[side < 0]
+        else:
+            end = curve(run.counts, given.k, given.metric)[1 + (side < 0)][0]
+        return float(side * (given.value - end) * np.sqrt(size / tasks))
 
     (tasks, trials), gap = least, abs(given.value - target)
     if fixed_tasks:
@@ -74,12 +83,14 @@ def settle(start: Pilot, target: float, least: Size, *, fixed_tasks: bool) -> Si
     return None if more is None else (more, trials)
 
 
-def detect(start: Pilot, gap: float, least: Size, *, alike: bool = True) -> Size | None:
+def detect(
+    start: Pilot, gap: float, least: Size, *, alike: bool = True, deepest: int | None = None
+) -> Size | None:
     """Return the smallest size from `least` at which the paired test finds `gap` 4 times in 5.
 
     `alike` models put the tasks in the same order of difficulty, as two versions of one agent
-    nearly do. Otherwise their task rates are unrelated, and pairing gains nothing. Population
-    scope adds tasks, and suite scope adds trials.
+    nearly do. Otherwise their task rates are unrelated, and pairing gains nothing. It adds tasks,
+    or trials if the `deepest` is given.
     """
     given = start.hypothesis
     if gap == 0 or not 0 <= given.value + gap <= 1:
@@ -88,12 +99,18 @@ def detect(start: Pilot, gap: float, least: Size, *, alike: bool = True) -> Size
     size: Size | None = least
     for icc in given.likely_iccs if alike else [given.population.icc]:
         population = replace(given.population, icc=icc)
-        size = size and _detect_on(population, start, gap, size, alike=alike)
+        size = size and _detect_on(population, start, gap, size, deepest, alike=alike)
     return size
 
 
 def _detect_on(
-    population: Population, start: Pilot, gap: float, least: Size, *, alike: bool
+    population: Population,
+    start: Pilot,
+    gap: float,
+    least: Size,
+    deepest: int | None,
+    *,
+    alike: bool,
 ) -> Size | None:
     given = start.hypothesis
     k, metric, side = given.k, given.metric, 1 if gap > 0 else -1
@@ -134,8 +151,8 @@ def _detect_on(
         return bool(compared(pool.unlucky(harm, size)).sign[0] > 0)
 
     tasks, trials = least
-    if given.scope == "suite":
-        more = smallest(lambda n: finds(tasks, n), trials, max(MOST_TRIALS, trials), _NEAR_ENOUGH)
+    if deepest:
+        more = smallest(lambda n: finds(tasks, n), trials, deepest, _NEAR_ENOUGH)
         return None if more is None else (tasks, more)
     more = smallest(lambda size: finds(size, trials), tasks, MOST_TASKS, _NEAR_ENOUGH)
     return None if more is None else (more, trials)
