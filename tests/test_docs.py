@@ -42,6 +42,17 @@ def test_a_documented_command_succeeds(line):
     assert (done.exit_code, bool(done.stdout)) == (0, True), done.stderr
 
 
+[SESSION] = blocks("console")
+
+
+@pytest.mark.parametrize("step", SESSION.replace("\\\n", "").split("$ ")[1:])
+def test_the_readme_shows_what_the_command_prints(step):
+    line, shown = step.split("\n", 1)
+    printed = " ".join(CliRunner().invoke(app, shlex.split(line)[1:]).stdout.split())
+    for part in shown.replace("...", "").splitlines():
+        assert " ".join(part.split()) in printed
+
+
 def test_the_documented_make_targets_exist():
     targets = {line.split()[1] for line in COMMANDS if line.startswith("make ")}
     assert {"run", "test"} <= targets

@@ -13,8 +13,12 @@ from tests.history.support import day, nightly, write
 from tests.support import ROOT
 
 
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
+
+
 def recipe(page):
-    [block] = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
+    [block] = blocks(page, "yaml")
     return yaml.safe_load(block)
 
 
@@ -22,7 +26,8 @@ def recipe(page):
 def shell(tmp_path):
     """Run a script with passk on the path, a fixed date, and no identity for git."""
     (tools := tmp_path / "tools").mkdir()
-    scripts = {"pip": "", "date": 'echo "$TODAY"', "passk": f'"{sys.executable}" -m passk "$@"'}
+    scripts = {"pip": "", "date": 'echo "$TODAY"'}
+    scripts |= {name: f'"{sys.executable}" -m {name} "$@"' for name in ("passk", "pytest")}
     for name, script in scripts.items():
         (tools / name).write_text(f"#!/bin/sh\n{script}\n")
         (tools / name).chmod(0o755)
@@ -41,14 +46,21 @@ def shell(tmp_path):
     return run
 
 
-@pytest.mark.parametrize(("night", "code"), [(1, 0), (2, 1)])
-def test_the_pull_request_step_passes_an_unchanged_agent_only(tmp_path, shell, night, code):
-    nights = nightly(3, broken_from=2)
-    write(tmp_path / "evals/main.csv", nights[0])
-    write(tmp_path / "evals/branch.csv", nights[night])
-    [step] = recipe("gate.md")
-    assert shell(step["run"]) == code
-    assert "No proven drop" in (tmp_path / "summary.md").read_text()
+def test_the_guide_passes_an_unchanged_agent_and_stops_a_worse_one(tmp_path, shell):
+    (tmp_path / "evals").mkdir()
+    (tmp_path / "evals/test_support.py").write_text(*blocks("guide.md", "py"))
+    (tmp_path / "conftest.py").write_text("import os, random\nrandom.seed(os.environ['SEED'])\n")
+    first_run, save = blocks("guide.md", "bash")
+    assert shell(first_run, SEED="main") == 0
+    (tmp_path / "passk.toml").write_text(*blocks("guide.md", "toml"))
+    assert shell(save) == 0
+    steps = recipe("guide.md")["jobs"]["evals"]["steps"]
+    job = "\n".join(step["run"] for step in steps if "run" in step)
+    assert shell(job, SEED="branch") == 0
+    assert shell(job, SEED="branch", SKILL="0.7") == 1
+    summary = (tmp_path / "summary.md").read_text()
+    assert "| FAIL | No proven drop" in summary
+    assert "| ok | Required tasks" in summary
 
 
 def test_the_nightly_job_keeps_every_night_and_stays_red(tmp_path, shell):

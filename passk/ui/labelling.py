@@ -4,6 +4,7 @@ import io
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from secrets import token_urlsafe
 
 import streamlit as st
 
@@ -21,9 +22,9 @@ from passk.ui.uploads import Uploads
 from passk.ui.view import View
 
 _FILE = "labels.csv"
-_APPLY = "Correct every page by your labels so far. A reload loses those not applied."
+_APPLY = "Correct every page by your labels so far."
 _NOT_THE_EXAMPLE = "Labels apply to your own results. Drop them in the sidebar."
-_ROUNDS, _ANSWERS = "label rounds", "label answers"
+_ROUNDS, _TOKEN = "label rounds", "answers"
 _CHOICES = (
     ("Pass", True, "check", "P"),
     ("Fail", False, "close", "F"),
@@ -136,8 +137,19 @@ def _origin(data: Dataset, model: str) -> Hashable:
 
 
 def _answers(data: Dataset, model: str) -> Answers:
-    kept: dict[Hashable, Answers] = st.session_state.setdefault(_ANSWERS, {})
-    return kept.setdefault(_origin(data, model), {})
+    return _all_answers().setdefault(_origin(data, model), {})
+
+
+def _all_answers() -> dict[Hashable, Answers]:
+    """The server keeps them under a token in the URL, so that a reload loses none."""
+    token = st.session_state.setdefault(_TOKEN, st.query_params.get(_TOKEN) or token_urlsafe(16))
+    st.query_params[_TOKEN] = token
+    return _kept(token)
+
+
+@st.cache_resource(max_entries=2000, show_spinner=False)
+def _kept(token: str) -> dict[Hashable, Answers]:
+    return {}
 
 
 def _round(view: View) -> _Round:
@@ -176,7 +188,7 @@ def _take_upload() -> None:
     with _reported():
         session.use_labels(file)
         st.session_state.pop(_ROUNDS, None)
-        for answers in st.session_state.get(_ANSWERS, {}).values():
+        for answers in _all_answers().values():
             for skipped in [key for key, value in answers.items() if value is None]:
                 del answers[skipped]
 

@@ -61,6 +61,11 @@ def test_a_person_labels_blind_and_the_labels_load_back(server, visitor, tmp_pat
     data = passk.load(log, labels=sheet)
     assert sorted(data.labelled_trials(data.runs[0]).values()) == [False, True]
 
+    press(page, "Fail")
+    shown(4)
+    page.reload()
+    expect(page.get_by_text("This model has 3 labels.")).to_be_visible()
+
     page = go(upload(visitor(server.url), log), "Labels")
     settled(page).get_by_test_id("stMain").locator("input[type=file]").set_input_files(sheet)
     expect(page.get_by_text("0 of 6 read. This model has 2 labels.")).to_be_visible()
