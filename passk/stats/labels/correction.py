@@ -18,6 +18,8 @@ _LEAST_ACCURACY = 0.02
 """Where 1 - a - b is less, grades say nothing about which tasks pass, and only bounds remain."""
 _WEAK = 0.3, 0.45
 """As a + b grows from one to the other, too much comes to rest on the errors being random."""
+_TELLING = 5
+"""Fewer errors than this can hardly show whether they are random."""
 _LEAST_TAIL = 10 / DRAWS
 _MOST_UNLABELLED = 0.1
 
@@ -181,7 +183,8 @@ def _corrected(counts: Counts, k: int, metric: Learned, weights: Floats, wrong: 
         low, high = (graded + _moves(chances, false, labels, needed)).clip(least, most)
         found += (found.clip(low, high) - found) * end
         weak = (rates[0].sum() - _WEAK[0]) / (_WEAK[1] - _WEAK[0])
-        found += np.clip(weak, labels.unevenness, 1) * (low + (high - low) * end - found)
+        unseen = 1 - labels.overturned / _TELLING
+        found += np.clip(max(weak, unseen), labels.unevenness, 1) * (low + (high - low) * end - found)
     return np.array([graded, found])
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from passk.stats.arrays import Floats, Ints, distinct_rows
 
 DRAWS = 4000
-_BY_CHANCE = 2
+_BY_CHANCE = 1.7
 """Errors may lie so many standard deviations from where random ones would, and count as random."""
 
 
