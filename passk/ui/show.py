@@ -197,6 +197,9 @@ def chart(
     with st.container(gap=None):
         st.vega_lite_chart(spec, width="stretch", alt=printable(alternative), **events)
         with st.container(horizontal=True, horizontal_alignment="right"):
+            if why := export.why_unavailable():
+                st.caption("No download", help=why, width="content")
+                return
             download("PNG", f"{name}.png", lambda: export.to_png(figure, caption=title))
             download("SVG", f"{name}.svg", lambda: export.to_svg(figure, caption=title))
 
