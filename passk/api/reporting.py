@@ -13,21 +13,28 @@ from passk.ingest import Dataset
 from passk.model.analysis import require_supported
 from passk.model.declared import hint
 from passk.model.errors import PasskError
+from passk.model.notes import Note
 from passk.model.run import Run
 from passk.model.settings import Settings
 from passk.model.trial import ToolCall
+from passk.render.memo.appendix import appendix, ranked
 from passk.render.memo.document import Memo
 from passk.render.memo.evidence import TOP, USES, Brief, Evidence
-from passk.render.memo.findings import recommendation, sections
+from passk.render.memo.first_page import first_page, opening, recommendation
 from passk.render.memo.provenance import left_out, provenance, unread_files
 from passk.results.conditions import grader_notes
 from passk.results.decisions.cost import MOST_TRIES, CostFrontier
+from passk.results.decisions.ranking import Ranking
+from passk.results.decisions.recommendation import without_leader
+from passk.results.decisions.weak_slices import weak_slices
+from passk.results.decisions.wholeness import unusable
 from passk.results.estimate import chart_ks
 from passk.results.failures.cause_changes import cause_changes
 from passk.results.failures.task_list import TaskList
 from passk.results.selection import model_names, notes_for, one_model
 from passk.stats.compare.best_of_many import widened_ends
 from passk.stats.counts import ALMOST_ONE, ALMOST_ZERO
+from passk.text.words import joined, scope_line
 
 
 @question
@@ -68,35 +75,56 @@ def report(data: "Data | None", settings: Settings) -> Memo:
         chosen = {"baseline": found.baseline, "candidate": run}
         brief = brief_for(min(side.counts.min_n for side in chosen.values()))
         evidence = _against_baseline(sources, found.baseline, run, brief)
+        judged = with_runs(sources[-1], run)
     else:
-        loaded = dataset_for(data, settings)
-        sources = (loaded,)
-        decisions.require_priced_models(loaded.runs, settings)
-        now = summarizing.as_now(loaded, settings)
-        runs = now.data.runs
-        if ranked := len(model_names(runs)) > 1:
+        sources = (dataset_for(data, settings),)
+        now = summarizing.as_now(sources[0], settings)
+        judged, runs = now.data, now.data.runs
+        if len(model_names(runs)) > 1:
             brief = brief_for(max(run.counts.min_n for run in runs))
-            evidence = _best_of_all(now.data, brief)
-            run = one_model(runs, evidence.summary.model)
+            ranking = decisions.rank(judged, settings=brief.judging)
+            if not (ranking.models("best") and any(one.graded.any() for one in runs)):
+                return _unranked(sources, judged, ranking, brief)
+            run = one_model(runs, ranking.entries[0].model)
+            evidence, notes, chosen = _best_of_all(judged, run, ranking, brief), judged.notes, {}
         else:
             run = one_model(runs, None)
             brief = brief_for(run.counts.min_n)
-            evidence = _about(with_runs(now.data, run), brief)
-        notes = now.data.notes if ranked else notes_for(now.data.notes, run)
-        chosen = {} if ranked else {"model": run}
+            evidence = _about(with_runs(judged, run), brief)
+            notes, chosen = notes_for(judged.notes, run), {"model": run}
         spans = "; ".join(str(span) for one, span in now.spans.items() if one.model == run.model)
-        evidence = replace(evidence, cost=_cost(loaded, brief, ranked=ranked))
-    notes = (*grader_notes(run, evidence.summary.analysis), *notes)
+    decisions.require_priced_models([one for source in sources for one in source.runs], settings)
+    evidence, summary = replace(evidence, cost=_cost(judged, brief)), evidence.summary
+    notes = (*grader_notes(run, summary.analysis), *notes, *_unused(settings, evidence.cost))
     advised = recommendation(evidence, brief)
+    shown = list(chosen.values()) or sources[0].runs
     return Memo(
         title=f"Reliability of {run.label}" + (spans and f" ({spans})"),
-        use=USES[settings.use],
+        subtitle=joined(f"Use: {USES[settings.use]}.", summary.size, scope_line(summary.scope)),
         recommendation=advised,
-        sections=sections(evidence, brief, advised, notes),
-        left_out=left_out(sources, list(chosen.values()) or sources[0].runs, evidence),
+        sections=first_page(evidence, brief, advised, notes),
+        appendix=appendix(evidence, brief, advised),
+        left_out=left_out(sources, shown, evidence.comparison, evidence.ranking),
         unread_files=unread_files(sources),
         notes=notes,
         provenance=provenance(sources, chosen, brief.settings),
+    )
+
+
+def _unranked(sources: Sequence[Dataset], data: Dataset, ranking: Ranking, brief: Brief) -> Memo:
+    """The memo on several models of which none can be called the best."""
+    advised = without_leader(ranking, data.runs)
+    notes = (*ranking.notes, *_unused(brief.settings, None))
+    return Memo(
+        title=f"Reliability of {len(model_names(data.runs)):,} models",
+        subtitle=f"Use: {USES[brief.settings.use]}.",
+        recommendation=advised,
+        sections=[opening(advised, notes)],
+        appendix=[ranked(ranking)],
+        left_out=left_out(sources, data.runs, None, ranking),
+        unread_files=unread_files(sources),
+        notes=notes,
+        provenance=provenance(sources, {}, brief.settings),
     )
 
 
@@ -106,13 +134,17 @@ def _about(one: Dataset, brief: Brief) -> Evidence:
     is_safety, floor = settings.use == "safety", settings.target or ALMOST_ZERO
     if is_safety and settings.target:
         floor = min(settings.target ** (1 / settings.volume), ALMOST_ONE)
-    monthly = brief.judged_metric.key == "pass_hat_k" and not is_safety
     ks, untargeted = chart_ks(run.counts.min_n, brief.k), settings.without("target")
-    tasks = failures.with_behaviours(one, replace(judging, limit=0))
+    listing = replace(judging, limit=TOP)
+    if brief.judged_metric.key == "pass_at_k":  # Gains are in pass^k, which overrates flaky tasks.
+        listing = replace(listing, k=(1,), at_least=None, kind="never")
+    tasks = failures.with_behaviours(one, listing)
+    gate = gating.gate(one, settings=judging, floor=floor)
+    sliced = settings.target and not unusable(run, run.label, gate.criterion.analysis)
     return Evidence(
         summary=replace(summarizing.summary(one, settings=settings, k=ks).runs[0], k=brief.k),
-        floor=gating.gate(one, settings=judging, floor=floor),
-        risk=reliability.users(one, settings=untargeted).runs[0] if monthly else None,
+        floor=gate,
+        slices=weak_slices(run, gate.criterion, settings.quarantine) if sliced else None,
         safety=reliability.safety(one, settings=untargeted) if is_safety else None,
         tasks=tasks,
         example_calls=_example_calls(one, tasks) if settings.show_arguments else {},
@@ -142,22 +174,27 @@ def _against_baseline(
     )
 
 
-def _best_of_all(data: Dataset, brief: Brief) -> Evidence:
-    ranking = decisions.rank(data, settings=brief.judging)
-    best = one_model(data.runs, ranking.entries[0].model)
+def _best_of_all(data: Dataset, best: Run, ranking: Ranking, brief: Brief) -> Evidence:
     low, _ = widened_ends(
         best.counts, ranking.k, ranking.ranked_by, ranking.scope, len(ranking.entries)
     )
     return replace(_about(with_runs(data, best), brief), ranking=ranking, low_as_best=low)
 
 
-def _cost(data: Dataset, brief: Brief, *, ranked: bool) -> CostFrontier | None:
-    """The models' costs, where the memo ranks them or is about retries."""
-    settings = brief.of_runs
-    priced = {run.model for run in data.runs if run.cost is not None}
-    priced |= dict(settings.prices).keys() & set(model_names(data.runs))
-    if len(priced) < (1 if brief.about_retries else 2) or not (ranked or brief.about_retries):
-        return None
-    with suppress(PasskError):  # The models may share too few tasks.
-        return decisions.cost(data, settings=settings, k=min(brief.k, MOST_TRIES))
+def _cost(data: Dataset, brief: Brief) -> CostFrontier | None:
+    """Retries need a checker, so only a memo on verified work has them."""
+    if brief.settings.use == "verify":
+        with suppress(PasskError):  # No cost may be known.
+            return decisions.cost(data, settings=brief.of_runs, k=min(brief.k, MOST_TRIES))
     return None
+
+
+def _unused(settings: Settings, cost: CostFrontier | None) -> list[Note]:
+    """Say so if the options for retries were given, and count for nothing."""
+    if cost or not (settings.prices or settings.checker_false_pass):
+        return []
+    why = "retries need a checker" + hint("use", value="verify")
+    if settings.use == "verify":
+        why = "no cost is known" + hint("prices")
+    start = "Prices and the checker's errors are not used. They are for retries, and "
+    return [Note("retries", start + why)]

@@ -120,7 +120,7 @@ def report(
     data, settings = read_sides(paths, settings)
     memo = passk.report(data, settings=settings)
     memo.save(output)
-    tell([note for note in memo.notes if note.code == "config"])
+    tell([note for note in memo.notes if note.code in ("config", "retries")])
     print_markdown(memo.markdown)
 
 

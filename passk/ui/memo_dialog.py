@@ -57,8 +57,9 @@ def _dialog(view: View) -> None:
         memo = passk.report(view.data, settings=settings)
         advised = memo.recommendation
         show.verdict(advised.action, advised.reason)
-        if advised.advice:
-            st.markdown(show.message(advised.advice))
+        show.say(advised.advice)
+        show.say(*advised.slices)
+        show.aside(*(note.message for note in memo.notes if note.code == "retries"))
         with st.container(horizontal=True):
             st.download_button(
                 "Download HTML", lambda: memo.html, "memo.html", type="primary", on_click="ignore"

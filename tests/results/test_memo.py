@@ -1,11 +1,32 @@
+import html
+import re
+from collections import Counter
+
+import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 import passk
-from tests.support import write_counts, write_trials
+from tests.results.test_labelled_decisions import load, results
+from tests.support import ROOT, write_counts, write_trials
 
 SIDES = {"baseline": "a", "candidate": "b"}
+SUPPORT = ROOT / "data/support/agents.csv.gz"
+
+
+def first_page(memo):
+    return memo.markdown.split("## Appendix")[0]
+
+
+def sliced(column="topic", **passes):
+    """One trial of each task. Each slice is given as its passes and its tasks."""
+    rows = [
+        {column: name, "task": f"{name}{i}", "passed": i < c}
+        for name, (c, n) in passes.items()
+        for i in range(n)
+    ]
+    return pd.DataFrame(rows)
 
 
 @pytest.fixture
@@ -32,7 +53,7 @@ def test_a_memo_opens_with_its_recommendation(file, options, action):
     write_counts(file, a=(4, [4] * 50 + [2] * 50), b=(4, [4] * 80 + [2] * 20))
     text = passk.report(file, **options).markdown
     assert text.split("## ")[1].startswith(f"Recommendation\n\n{action}. ")
-    assert text.index("## What would change it") < text.index("## Method")
+    assert text.index("## What to fix") < text.index("## Appendix") < text.index("would change it")
 
 
 @pytest.mark.parametrize("target", [None, 0.5])
@@ -83,7 +104,7 @@ def test_a_memo_lists_the_top_three_causes():
     reasons = ["timeout"] * 8 + ["wrong tool"] * 6 + ["refused"] * 4 + ["typo"] * 2 + [None] * 9
     frame = pd.DataFrame({"task": range(len(reasons)), "failure_reason": reasons})
     text = passk.report(frame.assign(passed=frame.failure_reason.isna())).markdown.lower()
-    assert text.index("| timeout") < text.index("| wrong tool") < text.index("| refused")
+    assert text.index("- timeout: 8 of 20") < text.index("- wrong tool") < text.index("- refused")
     assert "typo" not in text
 
 
@@ -121,3 +142,104 @@ def test_a_memo_is_never_saved_over_its_input(file, tmp_path):
     with pytest.raises(passk.PasskError, match="is an input"):
         memo.save(link)
     assert file.read_bytes() == before
+
+
+@pytest.mark.parametrize("column", ["topic", "benchmark"])
+def test_slices_below_the_target_stand_beside_the_recommendation(column):
+    frame = sliced(column, easy=(390, 400), near=(11, 20), edge=(7, 20), bad=(2, 20))
+    # Clopper-Pearson's high ends: "edge" is below 60% alone, but not as one of four slices.
+    assert stats.beta.ppf(0.975, 8, 13) < 0.6 < stats.beta.ppf(1 - 0.025 / 4, 8, 13)
+    memo = passk.report(frame, target=0.6)
+    bad, edge, near = memo.recommendation.slices
+    assert memo.recommendation.action == "Ship"
+    assert f"{column} = bad (20 tasks) is at 10%" in bad
+    assert bad.endswith("is shown to miss the target.")
+    assert edge.endswith("chance could explain it among 4 slices.")
+    assert "55%" in near
+    assert near.endswith("chance could explain it.")
+    assert bad in memo.markdown.split("## What it means")[0]
+    assert not passk.report(frame).recommendation.slices
+
+
+def test_only_the_worst_slices_are_named_and_each_once():
+    frame = sliced(easy=(400, 400), **{f"s{c}": (c, 20) for c in range(6)})
+    memo = passk.report(frame.assign(desk=frame.topic + "-desk"), target=0.6)
+    assert re.findall(r"slice (\S+ = \S+)", first_page(memo)) == [f"topic = s{c}" for c in range(3)]
+    assert "3 more slices below the target, 3 shown to miss" in first_page(memo)
+    assert "| topic | s5 |" in memo.markdown
+
+
+def test_slices_count_the_tasks_that_the_gate_does():
+    frame = sliced(easy=(95, 100), bad=(0, 20))
+    assert not passk.report(frame, target=0.6, quarantine="bad*").recommendation.slices
+    weighted = passk.load(frame.assign(use=1 * (frame.topic == "easy")), weight_column="use")
+    assert not passk.report(weighted, target=0.6).recommendation.slices
+
+
+def test_the_first_page_says_what_k_means(file):
+    write_counts(file, a=(4, [4] * 60 + [3] * 20 + [0] * 20))
+    customer = "asks for the same thing 4 times a month, the chance that it works"
+    assert f"{customer} every time (pass^4) is 60%" in first_page(passk.report(file))
+    assert f"{customer} at least 3 times" in first_page(passk.report(file, at_least=3))
+    verified = first_page(passk.report(file, use="verify"))
+    assert "up to 4 times, the chance that it works at least once (pass@4) is 80%" in verified
+    assert "all 1 " not in passk.report(file, k=1, target=0.5).markdown
+    safety = first_page(passk.report(file, use="safety", target=0.95))
+    assert "allows 0.00513% of attempts" in safety  # 1 - 0.95 ** (1 / 1000)
+    assert "the floor is 99.99487%" in safety
+
+
+def test_with_labels_the_first_page_has_both_figures_the_rates_and_corrected_slices():
+    frame = results().assign(topic=lambda rows: np.where(rows.task_id % 2, "odd", "even"))
+    asked = {"data": load(frame), "model": "flattered", "k": 4}
+    (run,), page = passk.summary(**asked).runs, first_page(passk.report(**asked, target=0.7))
+    corrected, graded = run.at(4).pass_hat_k.text(), run.at(4).graded.pass_hat_k.text()
+    assert f"is {corrected}, corrected for the grader. As graded, pass^4 is {graded}" in page
+    assert run.grader.sentence() in page
+    for one in passk.slices(**asked, by="topic").slices:
+        assert f"{one.name} (100 tasks) is at {one.point.pass_hat_k.text()}" in page
+
+
+def test_retries_are_only_for_verified_work_and_unused_prices_are_told(file):
+    write_counts(file, a=(4, [2] * 50), b=(4, [4] * 50))
+    for subject in ({}, {"model": "b"}, SIDES):
+        asked = {"prices": {"a": 1, "b": 9}, **subject}
+        plain, verified = (passk.report(file, **asked, use=use) for use in ("customer", "verify"))
+        assert "at a cost of" not in plain.markdown
+        assert "--use verify" in plain.markdown
+        assert "at a cost of" in first_page(verified)
+        assert not verified.notes
+    assert "no cost is known" in passk.report(file, use="verify", checker_false_pass=0.1).markdown
+    assert "tries" not in passk.report(SUPPORT, k=4).markdown
+
+
+def test_no_model_is_picked_if_none_can_be_ranked(file):
+    write_counts(file, aaa=(1, [1] * 30 + [0] * 30), bbb=(1, [1] * 40 + [0] * 20))
+    memo = passk.report(file, k=4, target=0.5)
+    assert memo.recommendation.sentence.startswith("Run more. No model can be ranked on pass^4")
+    assert memo.recommendation.advice.startswith("Run 4 trials of every task")
+    assert "aaa" not in first_page(memo)
+    assert "Reliability of 2 models" in memo.html
+    errored = passk.report(write_trials(file, aaa=["EE"] * 9, bbb=["EE"] * 9))
+    assert errored.recommendation.reason == "Every trial of every model errored."
+
+
+def test_a_tie_for_the_lead_is_owned_up_to(file):
+    write_counts(file, a=(2, [2, 0] * 20), b=(2, [0, 2] * 20))
+    assert "about a only because it is listed first" in first_page(passk.report(file))
+
+
+def test_a_gain_held_back_by_missing_tasks_is_not_called_a_drop(file):
+    write_counts(file, a=(4, [0] * 20 + [4] * 20), b=(4, [4] * 20))
+    memo = passk.report(file, **SIDES)
+    assert memo.recommendation.action == "Run more"
+    assert "would pass if a drop" not in memo.markdown
+
+
+@pytest.mark.parametrize("asked", [{}, SIDES, {"use": "verify"}, {"use": "safety"}])
+def test_no_sentence_is_said_twice(file, asked):
+    write_counts(file, a=(4, [4] * 30 + [1] * 20), b=(4, [4] * 40 + [2] * 20))
+    memo = passk.report(file, target=0.5, false_pass=0.02, **asked)
+    paragraphs = map(html.unescape, re.findall("<p[^>]*>(.*?)</p>", memo.html))
+    said = Counter(one for text in paragraphs for one in re.split(r"(?<=\.) ", text))
+    assert said.most_common(1)[0][1] == 1

@@ -33,7 +33,7 @@ def test_a_model_that_is_not_ranked_is_named_first_of_all(file):
     ranking = passk.rank(file, k=2)
     assert "star ran too few" in ranking.answer
     assert not ranking.decided
-    assert "star" in passk.report(file, k=2).markdown.split("## Finding")[0]
+    assert "star" in passk.report(file, k=2).markdown.split("## What it means")[0]
 
 
 def test_it_shows_where_the_leader_changes():

@@ -143,7 +143,7 @@ def test_a_memos_command_makes_the_same_memo_whatever_the_file_says(tmp_path):
 
 def test_a_free_model_is_the_memos_choice():
     memo = passk.report(["old.csv", "new.csv"], prices={"old": 0, "new": 2}, use="verify")
-    assert "old with one try succeeds on 90%" in memo.markdown.split("Finding")[0]
+    assert "old with one try succeeds on 90%" in memo.markdown.split("What it means")[0]
 
 
 def test_a_memo_is_about_a_historys_latest_stretch_or_one_of_its_changes(tmp_path):

@@ -11,15 +11,15 @@ from passk.results.decisions.comparison import Comparison
 from passk.results.decisions.cost import CostFrontier
 from passk.results.decisions.gate import Gate
 from passk.results.decisions.ranking import Ranking
+from passk.results.decisions.weak_slices import WeakSlices
 from passk.results.failures.cause_changes import CauseChanges
 from passk.results.failures.task_list import TaskList
 from passk.results.reliability.safety import Safety
 from passk.results.reliability.summary import RunSummary
-from passk.results.reliability.user_risk import UserRisk
 from passk.stats.metrics import Metric
 
 TOP = 3
-"""How many behaviours and causes a memo names."""
+"""How many slices, and how many things to fix, the first page names."""
 USES: dict[Use, str] = {
     "customer": "Customer-facing",
     "verify": "Generate and verify",
@@ -49,11 +49,6 @@ class Brief:
         return self.analysis.metric(key, self.judged_k)
 
     @property
-    def about_retries(self) -> bool:
-        settings = self.settings
-        return bool(settings.use == "verify" or settings.prices or settings.checker_false_pass)
-
-    @property
     def of_runs(self) -> Settings:
         """The settings for runs that are already picked, each with all its snapshots."""
         picked = self.settings.without("model", "baseline", "candidate", "change", "benchmark")
@@ -70,7 +65,8 @@ class Evidence:
     summary: RunSummary
     floor: Gate
     """The gate on the target. Without a target it still says whether the run can be judged."""
-    risk: UserRisk | None
+    slices: WeakSlices | None
+    """None without a target, or where the run cannot be judged."""
     safety: Safety | None
     tasks: TaskList
     example_calls: Mapping[str, Sequence[ToolCall]]
@@ -82,3 +78,9 @@ class Evidence:
     low_as_best: float | None = None
     """The low end of `floor`'s estimate, allowing for the pick, if this is a ranking's leader."""
     cost: CostFrontier | None = None
+
+    def gates(self, settings: Settings) -> list[Gate]:
+        """Those that the recommendation rests on."""
+        has_floor = settings.target or (settings.must_pass and self.regression is None)
+        gates = [self.floor if has_floor else None, self.regression]
+        return [gate for gate in gates if gate is not None]

@@ -12,7 +12,8 @@ from passk.model.install import version
 from passk.model.options import ReadOptions
 from passk.model.run import Run
 from passk.model.settings import Settings
-from passk.render.memo.evidence import Evidence
+from passk.results.decisions.comparison import Comparison
+from passk.results.decisions.ranking import Ranking
 from passk.text.blocks import Table
 from passk.text.escape import shell_line
 from passk.text.masking import masked_name
@@ -62,9 +63,14 @@ def provenance(
     )
 
 
-def left_out(sources: Sequence[Dataset], runs: Sequence[Run], evidence: Evidence) -> list[str]:
+def left_out(
+    sources: Sequence[Dataset],
+    runs: Sequence[Run],
+    comparison: Comparison | None,
+    ranking: Ranking | None,
+) -> list[str]:
     """A sentence for each way in which tasks, trials or models do not enter the figures."""
-    options, comparison, ranking = sources[0].options, evidence.comparison, evidence.ranking
+    options = sources[0].options
     said = [f'Only the benchmark "{options.benchmark}" was kept.'] if options.benchmark else []
     if options.where:
         filters = listed((" ".join(one).strip() for one in options.where), 8)

@@ -1,10 +1,14 @@
 """Ship, do not ship, or run more: the gates' verdicts in words for whoever signs the launch."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from passk.model.declared import hint
+from passk.model.run import Run
 from passk.results.decisions.gate import Gate
-from passk.text.words import percent, points, tag
+from passk.results.decisions.ranking import Ranking
+from passk.text.words import count, percent, points, tag
 
 Action = Literal["Ship", "Do not ship", "Run more", "Set a target"]
 _NEGLIGIBLE = 1e-5
@@ -18,6 +22,8 @@ class Recommendation:
     """What to run, where more is needed."""
     changes: tuple[str, ...] = ()
     """What would change the recommendation."""
+    slices: tuple[str, ...] = ()
+    """The kinds of task that are below the target, which the whole run may still meet."""
 
     @property
     def sentence(self) -> str:
@@ -44,7 +50,7 @@ def target_goal(gate: Gate, target: str, low: float) -> Goal:
     elif low > _NEGLIGIBLE:
         change = f"A target below {percent(low)} would be met."
     else:
-        change = "These results would meet no useful target."
+        change = "No lower target would help, as the chance could be next to nothing."
     return Goal(gate, f"meets {target}", f"misses {target}", change)
 
 
@@ -71,7 +77,12 @@ def recommend(model: str, goals: list[Goal]) -> Recommendation:
     undecided = [goal for goal in goals if goal.gate.verdict == "inconclusive"]
     deciding = missed or undecided or goals
     label = tag(*(goal.gate.basis for goal in deciding))
-    changes = tuple(goal.change for goal in deciding)
+    # Where unknown trials hold a verdict back, moving the target or margin need not free it.
+    changes = tuple(
+        goal.change
+        for goal in deciding
+        if goal.gate.verdict in ("missed", goal.gate.criterion.verdict)
+    )
     if missed:
         denials = " and ".join(goal.denial for goal in missed)
         return Recommendation("Do not ship", f"{model} {denials}{label}.", changes=changes)
@@ -94,6 +105,19 @@ def maybe_lucky(model: str, target: str, models: int) -> Recommendation:
     )
 
 
+def without_leader(ranking: Ranking, runs: Sequence[Run]) -> Recommendation:
+    """For models of which none can be ranked."""
+    if not any(run.graded.any() for run in runs):
+        return Recommendation("Run more", "Every trial of every model errored.", "Run them again.")
+    k, metric = ranking.k, ranking.ranked_by
+    more = f"Run {count(k, 'trial')} of every task for each model"
+    if metric.corrects and all(run.counts.min_n >= k for run in runs):
+        more = "Label more trials of each model" if metric.learns else "Use a more accurate grader"
+    smaller = ", or lower k" + hint("k") if k > 1 else "."
+    reason = f"No model can be ranked on {metric.name(k)}, so none is recommended."
+    return Recommendation("Run more", reason, more + smaller)
+
+
 def without_goal(model: str, chance: str, low: float, high: float) -> Recommendation:
     """With no target and no baseline, say which targets the results would meet and miss."""
     said = []
@@ -103,4 +127,5 @@ def without_goal(model: str, chance: str, low: float, high: float) -> Recommenda
         subject = "it if that" if said else f"{model} if {chance}"
         said.append(f"Do not ship {subject} must be above {percent(high).lstrip('<')}.")
     reason = " ".join(said) or f"The results do not bound {chance}."
-    return Recommendation("Set a target", reason, changes=("A target in between needs more data.",))
+    between = f"A target between {percent(low)} and {percent(high)} needs more data."
+    return Recommendation("Set a target", reason, changes=(between,) * (len(said) == 2))

@@ -1,0 +1,68 @@
+"""Which kinds of task fall below a floor that the whole run may meet?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from passk.model.run import Run
+from passk.results.decisions.criteria import Criterion
+from passk.results.decisions.required_tasks import matching
+from passk.results.estimate import Estimate, estimates
+from passk.stats.arrays import Ints
+from passk.stats.compare.best_of_many import widened_ends
+
+
+@dataclass(frozen=True)
+class WeakSlice:
+    column: str
+    value: str
+    tasks: int
+    estimate: Estimate
+    shown: bool
+    """Whether it is below the floor beyond chance, allowing for all the slices looked at."""
+
+
+@dataclass(frozen=True)
+class WeakSlices:
+    looked_at: int
+    unknown: int
+    """The slices that have only a range, which reaches across the floor."""
+    below: tuple[WeakSlice, ...]
+    """Those that are shown to miss come first, and then those with the lowest high end."""
+
+
+def weak_slices(run: Run, criterion: Criterion, quarantine: Sequence[str]) -> WeakSlices:
+    """Hold each value of each per-task column, and each benchmark, to a gate's floor.
+
+    As in the gate, only fresh trials count, and no quarantined task does.
+    """
+    run = run.fresh.subset(~matching(run, quarantine))
+    k, metric, floor = criterion.k, criterion.metric, criterion.floor
+    slices: dict[bytes, tuple[str, str, Ints]] = {}
+    for column, value, rows in _slices(run):  # Two columns may name the same tasks.
+        slices.setdefault(rows.tobytes(), (column, value, rows))
+    scope, chances = criterion.analysis.scope, len(slices) * criterion.looks
+    below, unknown = [], 0
+    for column, value, rows in slices.values():
+        sample = run.sample_of(rows)
+        (found,) = estimates(sample, [k], metric, scope)
+        if found.high < floor:
+            _, high = widened_ends(sample.counts, k, metric, scope, chances)
+            below.append(WeakSlice(column, value, len(rows), found, high < floor))
+        elif found.value is None:
+            unknown += found.low < floor
+        elif found.value < floor - 1e-12:
+            below.append(WeakSlice(column, value, len(rows), found, shown=False))
+    below.sort(key=lambda one: (not one.shown, one.estimate.high))
+    return WeakSlices(len(slices), unknown, tuple(below))
+
+
+def _slices(run: Run) -> Iterator[tuple[str, str, Ints]]:
+    """Those that are in use, and are not the whole run."""
+    for column, values in run.attributes.items():
+        for value in dict.fromkeys(values[run.kept].tolist()):
+            rows = np.flatnonzero(run.kept & (values == value))
+            used = run.weights is None or run.weights[rows].any()
+            if used and len(rows) < run.kept.sum():
+                yield column, value or "(empty)", rows
