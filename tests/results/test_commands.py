@@ -116,10 +116,15 @@ def test_a_broken_file_among_good_ones_exits_2(folder):
 
 @pytest.mark.parametrize(
     ("use", "lead"),
-    [("customer", "pass^4 (all 4"), ("verify", "pass@4 (at least"), ("safety", "agent fails")],
+    [
+        ("customer", "every time (pass^4)"),
+        ("verify", "at least once (pass@4)"),
+        ("safety", "agent fails"),
+    ],
 )
 def test_a_memo_leads_with_the_metric_for_its_use(use, lead):
-    assert f"## Finding\n\n{lead}" in passk(f"report old.csv --use {use} --output m.md").stdout
+    memo = passk(f"report old.csv --use {use} --output m.md").stdout
+    assert lead in memo.split("## What it means\n\n")[1].splitlines()[0]
 
 
 @pytest.mark.parametrize(

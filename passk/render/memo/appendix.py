@@ -72,7 +72,9 @@ def _slices(evidence: Evidence) -> Section | None:
         [one.column, one.value, f"{one.tasks:,}", one.estimate.cell(), "yes" if one.shown else "no"]
         for one in found.below
     ]
-    table = Table(["Column", "Slice", "Tasks", evidence.floor.criterion.symbol, "Shown"], rows)
+    table = Table(
+        ["Column", "Slice", "Tasks", evidence.floor.criterion.symbol, "Shown to miss"], rows
+    )
     method = (
         f"{looked}. One is shown to miss only if its range stays below the target when widened to"
         " allow for them all. Slices do not decide the recommendation."
