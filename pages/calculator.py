@@ -6,7 +6,7 @@ import passk
 from passk.model.limits import MAX_K
 from passk.render.charts import curve_charts
 from passk.stats.metrics import METRICS
-from passk.text.words import percent
+from passk.text.words import exact_percent, percent
 from passk.ui import show, table_views, widgets
 from passk.ui.view import current
 
@@ -31,14 +31,13 @@ def inputs(tab: str) -> dict[str, Any]:
 
 def one_agent(k: int, given: dict[str, Any]) -> None:
     result = passk.calculate(k=k, **given)
+    cards = [
+        show.Card(m.symbol(k), percent(result.at_k[m]), f"The chance that {m.meaning(k)}")
+        for m in METRICS[:k]  # At one attempt they are one metric.
+    ]
     show.answer(result.answer)
-    show.cards(
-        *(
-            show.Card(m.symbol(k), percent(result.at_k[m]), f"The chance that {m.meaning(k)}")
-            for m in METRICS
-        )
-    )
-    show.chart(curve_charts.calculation(result), result.answer, name="calculator")
+    with show.beside(*cards):
+        show.chart(curve_charts.calculation(result), result.answer, name="calculator")
     if result.table:
         table_views.plain(result.table, name="calculator")
 
@@ -46,18 +45,17 @@ def one_agent(k: int, given: dict[str, Any]) -> None:
 def lesson(k: int, rate: float) -> None:
     results = {name: passk.calculate(k=k, rate=rate, icc=icc) for name, icc in POPULATIONS.items()}
     every = [percent(result.at_k.pass_hat_k) for result in results.values()]
-    said = (
-        f"Three agents each pass {percent(rate, whole=True)} of attempts, yet pass^{k} runs from "
-        f"{every[0]} to {every[-1]}. Only repeated trials can tell them apart."
-    )
+    said = f"Three agents each pass {exact_percent(rate)} of attempts"
+    if every[0] != every[-1]:
+        said += f", yet pass^{k} runs from {every[0]} to {every[-1]}"
+    said += ". Only repeated trials can tell them apart." if 0 < rate < 1 else "."
+    cards = [
+        show.Card(name, value, f"pass^{k}; its pass@{k} is {percent(result.at_k.pass_at_k)}")
+        for (name, result), value in zip(results.items(), every, strict=True)
+    ]
     show.answer(said)
-    show.cards(
-        *(
-            show.Card(name, value, f"pass^{k}; its pass@{k} is {percent(result.at_k.pass_at_k)}")
-            for (name, result), value in zip(results.items(), every, strict=True)
-        )
-    )
-    show.chart(curve_charts.populations(results), said, name="three-agents")
+    with show.beside(*cards):
+        show.chart(curve_charts.populations(results), said, name="three-agents")
     show.aside(
         "When tasks are alike, failures are luck: retries help, and nothing passes every time. "
         "When tasks differ, the easy ones are dependable, and retries cannot save the rest."

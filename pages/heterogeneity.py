@@ -20,19 +20,20 @@ ICC_HELP = (
 view = current()
 
 
-def cards(result: Spread) -> None:
+def cards(result: Spread) -> list[show.Card]:
     if result.heterogeneity is None or result.icc is None:
-        return
+        return []
     shown = [
         show.Card.of("Explained by the task (icc)", result.icc, help=ICC_HELP),
         show.Card("Mean pass rate", percent(result.heterogeneity.mean, whole=True)),
     ]
-    if result.seen_rates:
-        span = " to ".join(percent(rate, whole=True) for rate in result.seen_rates)
+    ends = dict.fromkeys(percent(rate, whole=True) for rate in result.seen_rates or ())
+    if len(ends) > 1:
+        span = " to ".join(ends)
         shown.append(
             show.Card("Hardest to easiest task", span, "As seen, luck included", page="Tasks")
         )
-    show.cards(*shown)
+    return shown
 
 
 def beta_fit(result: Spread) -> None:
@@ -48,8 +49,8 @@ def beta_fit(result: Spread) -> None:
 show.header("Heterogeneity", view.run)
 result = passk.heterogeneity(view.selected, settings=view.settings)
 show.answer(result.answer)
-cards(result)
-tab, body = widgets.tabs("Spread", "Difficulty", "Beta fit", "Self-check", key="spread")
+with show.beside(*cards(result)):
+    tab, body = widgets.tabs("Spread", "Difficulty", "Beta fit", "Self-check", key="spread")
 with body, show.refusals():
     if tab == "Spread":
         show.chart(spread_charts.histogram(result), result.answer, name="histogram")

@@ -24,7 +24,6 @@ with show.refusals():
     result = replace(result, k=view.k)
     show.answer(overview.sentence(result.at(view.k)))
     show.cautions(result.notes)
-    show.aside(*result.remarks)
     overview.cards(view, result)
 
     left, right = st.columns([5, 2], gap="large")
@@ -41,6 +40,8 @@ with show.refusals():
         with plot:
             curves = run_curves(result, beta_curve(view.run, ks) if overlay else ())
             show.chart(curves, result.answer, name="curves", caption=scope_line(view.scope))
+
+    show.aside(*result.remarks)
 
     if len(view.present.data.runs) > 1:
         overview.all_runs(view)

@@ -20,20 +20,16 @@ view = current()
 scope = scope_line(view.scope)
 
 
-def cards(risk: UserRisk) -> None:
+def cards(risk: UserRisk) -> list[show.Card]:
     same = "The chance of at least one failure in a month, for a user who repeats one task."
     varied = "A user with a new task each time is likelier to meet one of the hard ones."
+    one = risk.same_task
     shown = [
-        show.Card.of(f"One task, {times(risk.repeats)}", risk.same_task, help=same),
-        show.Card.of("A different task each time", risk.different_tasks, help=varied),
-        show.Card(
-            f"Users hit, of {risk.users:,}", *risk.affected(risk.same_task), basis=risk.basis
-        ),
+        show.Card.of(f"One task, {times(risk.repeats)}", one, graded=risk.graded, help=same),
+        show.Card.of("A different task each time", risk.different_tasks, beside=one, help=varied),
+        show.Card(f"Users hit, of {risk.users:,}", *risk.affected(one), basis=risk.basis),
     ]
-    if risk.graded:
-        tip = "The same task, before the grader's errors are corrected."
-        shown.insert(1, show.Card.of("As graded", risk.graded, help=tip))
-    show.cards(*shown)
+    return shown if risk.repeats > 1 else shown[::2]
 
 
 def month() -> None:
@@ -42,7 +38,7 @@ def month() -> None:
     with widgets.row():
         controls.draw("target", asked, help="The share of users who should see no failure.")
         controls.draw("users", asked, width=150, help=None)
-        show.aside(f"A user repeats a task {times(view.k)} a month. That is k, in the sidebar.")
+        show.aside(f"A user brings a task {times(view.k)} a month. That is k, in the sidebar.")
     top = st.container()
     section = show.details("A month with several tasks", key="months")
     with section:
@@ -56,8 +52,7 @@ def month() -> None:
         word, tone = BADGES[risk.verdict]
         show.verdict(word, risk.answer, tone=tone)
         show.cautions(risk.notes)
-    with top:
-        cards(risk)
+    with top, show.beside(*cards(risk)):
         show.chart(curve_charts.user_risk(risk), risk.answer, name="monthly-failure", caption=scope)
         show.say(risk.ruling)
         show.aside(*risk.remarks)
@@ -82,12 +77,12 @@ def safety_rule() -> None:
     with head:
         show.answer(case.answer)
         show.cautions(case.notes)
-    show.cards(
+    ranges = "" if assumed else scope
+    with show.beside(
         show.Card.of("Failure per attempt", case.per_attempt),
         show.Card.of(f"A failure in {view.settings.volume:,}", case.failure),
-    )
-    ranges = "" if assumed else scope
-    show.chart(curve_charts.safety(case), case.answer, name="safety", caption=ranges)
+    ):
+        show.chart(curve_charts.safety(case), case.answer, name="safety", caption=ranges)
     show.aside(*case.remarks)
     show.method("Attempts are taken to fail independently, at one rate.", ranges)
 

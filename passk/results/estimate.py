@@ -45,10 +45,10 @@ class Estimate:
         """A forecast of exactly 0 or 1 is no claim of certainty, so it is shown as a bound."""
         return self.basis == "model" and self.value in (0, 1)
 
-    def short(self, *, exact: bool = False) -> str:
-        """The value alone, such as "24%", with the digits that the interval justifies."""
+    def short(self, *, exact: bool = False, beside: "Estimate | None" = None) -> str:
+        """The value alone, with the digits that its interval justifies, or those of `beside`."""
         if self.value is not None and not self.is_bound:
-            return self._percent(self.value, exact)
+            return (beside or self)._percent(self.value, exact)
         bound = self._percent(self.low if self.value else self.high, exact)
         if self.value is not None and bound[0] not in "<>":
             return f"{'above' if self.value else 'below'} {bound}"

@@ -10,7 +10,7 @@ from passk.results.estimate import Estimate, Point
 from passk.results.reliability.summary import NOT_CORRECTED, RunSummary
 from passk.stats.metrics import PASS_AT_K, PASS_HAT_K
 from passk.text.blocks import Record, to_csv
-from passk.text.words import count, times
+from passk.text.words import count
 from passk.ui import behaviour_panel, navigation, show, table_views, widgets
 from passk.ui.caching import remembered
 from passk.ui.labels import run_labels
@@ -63,11 +63,10 @@ def cards(view: View, result: RunSummary) -> None:
         for at, key, label, page, tip in (wanted if k > 1 else wanted[1:2])
     ]
     month = Card.of(
-        "Failure in a month",
+        f"Failure in a month, {count(k, 'use')}",
         point[PASS_HAT_K].complement(),
         graded=point.graded[PASS_HAT_K].complement() if point.graded else None,
         page="Users",
-        help=f"The chance that a user who repeats one task {times(k)} a month meets a failure.",
     )
     show.cards(*shown, month)
     if (needed := view.settings.at_least or 0) > k:
@@ -141,9 +140,9 @@ def _row(label: str, result: RunSummary, view: View) -> Record:
         "Run": label,
         f"pass^{k}": _value(point[PASS_HAT_K]),
         "95% range": point[PASS_HAT_K].span(),
-        "pass@1": _value(result.at(1)[PASS_AT_K]),
-        f"pass@{k}": _value(point[PASS_AT_K]),
     }
+    if k > 1:
+        row |= {f"pass@{at}": _value(result.at(at)[PASS_AT_K]) for at in (1, k)}
     if enough := point.by_metric.get("at_least"):
         row[f"At least {view.settings.at_least}"] = _value(enough)
     if (

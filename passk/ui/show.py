@@ -134,17 +134,24 @@ class Card:
 
     @classmethod
     def of(
-        cls, label: str, estimate: Estimate, *, graded: Estimate | None = None, **more: Any
+        cls,
+        label: str,
+        estimate: Estimate,
+        *,
+        graded: Estimate | None = None,
+        beside: Estimate | None = None,
+        **more: Any,
     ) -> "Card":
         """A probability with its interval. `graded` is the figure before a grader's correction."""
-        value, span = estimate.short(), estimate.span()
-        detail = ["" if span == value else span, f"as graded {graded.short()}" if graded else ""]
+        value, span = estimate.short(beside=beside), estimate.span()
+        before = f"as graded {graded.short(beside=estimate)}" if graded else ""
+        detail = ["" if span == value else span, before]
         return cls(label, value, "; ".join(filter(None, detail)), basis=estimate.basis, **more)
 
 
 def cards(*shown: Card) -> None:
     """Bordered figures side by side. They wrap on a narrow screen."""
-    pixels = max(max(16 * len(card.value), 6 * len(card.label) + 20) for card in shown) + 32
+    pixels = max(max(16 * len(c.value), 6 * len(c.label) + 20 * bool(c.help)) for c in shown) + 32
     grid = st.grid(len(shown), min_column_width=min(max(pixels, 150), 300), border=True)
     for card in shown:
         with grid.container(gap=None):
@@ -156,6 +163,16 @@ def cards(*shown: Card) -> None:
                 st.markdown(detail + basis, width="content")
                 if card.page:
                     navigation.link(card.page, f":small[{card.page}]")
+
+
+def beside(*shown: Card) -> Any:
+    """Stack these cards at the left, and return the room for a chart at their right."""
+    if not shown:
+        return st.container()
+    left, right = st.columns([2, 5], gap="medium")
+    with left:
+        cards(*shown)
+    return right
 
 
 def details(label: str, *, key: str) -> Any:

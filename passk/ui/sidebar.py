@@ -41,6 +41,7 @@ from passk.ui.view import View
 _DEFAULT_K = 4
 _SHOW_LATEST, _SHOW_POOLED = ("Overview", "Users"), ("Tasks", "Plan", "Heterogeneity")
 """The pages about one run, by what they make of a history that changed."""
+_ONE_RUN = (*_SHOW_LATEST, *_SHOW_POOLED, "Labels")
 _ALL_SNAPSHOTS = (
     "Off: results that changed over time count only from their last change. On: all snapshots"
     " count, as they always do on the other pages."
@@ -74,11 +75,16 @@ def show(page: str) -> View | None:
         data = remembered("readable", tasks, lambda: _readable(tasks))
         now = remembered("present", data, lambda: present(data))
         with main_controls:
-            picked = data.runs[:1] if own and not own.runs else _runs(data.runs, now)
+            with st.container(key=None if page in _ONE_RUN else "hidden-run"):
+                picked = data.runs[:1] if own and not own.runs else _runs(data.runs, now)
             if page in _SHOW_LATEST and now.spans:
                 controls.draw("all_snapshots", settings, help=_ALL_SNAPSHOTS)
             now = Present(data) if settings.all_snapshots else now
-            settings = replace(settings, k=(_k(settings),), benchmark=None)
+            shown = picked if page in _ONE_RUN else data.runs
+            if page in _SHOW_LATEST:
+                shown = tuple(now.stand_ins.get(run, run) for run in shown)
+            usual = _DEFAULT_K if page == "Calculator" or any(map(_repeated, shown)) else 1
+            settings = replace(settings, k=(_k(settings, usual),), benchmark=None)
             _scope(settings)
         run = remembered("run", picked, lambda: pooled(picked))
         view = View(source, own, data, run, settings, now, tuple(adjustments.in_words(settings)))
@@ -115,7 +121,8 @@ def _for_page(view: View, picked: Sequence[Run], page: str) -> View:
     spans = [str(now.spans[run]) for run in runs if run in now.spans]
     if page in _SHOW_LATEST and set(runs) <= set(now.data.runs):
         run = remembered("latest run", runs, lambda: pooled(runs)) if spans else view.run
-        said = (*dict.fromkeys(spans), *view.adjustments)
+        corrected = ["corrected by labels"] if run.labels and not view.settings.pool_labels else []
+        said = (*dict.fromkeys(spans), *view.adjustments, *corrected)
         return replace(view, data=now.data, run=run, adjustments=said)
     if page in _SHOW_POOLED and spans and runs[0].model == view.run.model:
         return replace(view, adjustments=("all snapshots pooled", *view.adjustments))
@@ -160,7 +167,7 @@ def _runs(runs: Sequence[Run], now: Present) -> tuple[Run, ...]:
     current = {*now.data.runs, *now.stand_ins}
 
     def merit(run: Run) -> tuple[bool, bool]:
-        return run in current, bool(run.n.max() > 1)
+        return run in current, _repeated(run)
 
     choices: dict[str, Sequence[Run]] = {}
     labels, short = run_labels(runs), short_labels(tuple(model_names(runs)))
@@ -179,7 +186,12 @@ def _runs(runs: Sequence[Run], now: Present) -> tuple[Run, ...]:
     return tuple(choices[widgets.choice("Run", list(choices), first, key="run", labels=labels)])
 
 
-def _k(settings: Settings) -> int:
+def _repeated(run: Run) -> bool:
+    """Whether most tasks have several trials. If not, only one attempt is measured."""
+    return bool(2 * (run.n > 1).sum() >= (run.n > 0).sum())
+
+
+def _k(settings: Settings, usual: int) -> int:
     how = widgets.segments(
         "Attempts at each task",
         ["Type it", "From usage"],
@@ -188,7 +200,7 @@ def _k(settings: Settings) -> int:
         help="For work that customers see, k is how often a user repeats the task in a month.",
     )
     if how == "Type it":
-        k = max(settings.k, default=link.base().repeats or _DEFAULT_K)
+        k = max(settings.k, default=link.base().repeats or usual)
         controls.draw("k", replace(settings, k=(k,)), width="stretch", help=None)
         return k
     left, right = st.columns(2)

@@ -10,9 +10,8 @@ from passk.render.charts import style
 from passk.render.charts.style import Spec, layer, number
 from passk.results.estimate import Estimate
 from passk.stats.counts import Basis
+from passk.text.escape import printable
 from passk.text.words import BASIS, percent
-
-_LONGEST_LABEL, _LABEL_GAP = 38, 0.08
 
 
 class Mark(NamedTuple):
@@ -47,6 +46,7 @@ def band_chart(
     series: Sequence[Series],
     *,
     x_title: str = "Attempts, k",
+    y_title: str = "Chance",
     y: Spec | None = None,
     chosen: int | None = None,
     extra: Sequence[alt.Chart] = (),
@@ -55,16 +55,12 @@ def band_chart(
 ) -> alt.LayerChart:
     xs = [mark.x for one in series for mark in one.marks]
     x = style.whole("x", x_title, min(xs), max(xs))
-    labelled = y is None and all(
-        len(one.name) <= _LONGEST_LABEL for one in series if not one.overlay
-    )
-    y = y or style.chance("value", "Chance")
+    ends = (end for one in series for m in one.marks for end in (m.value, m.low, m.high))
+    y = y or style.chance("value", y_title, [end for end in ends if end is not None])
     # An overlay that has its line's colour shares that line's entry in the legend.
     names = {one.colour: one.name for one in reversed(series)}
     colour = style.colours("line", {names[one.colour]: one.colour for one in series})
-    if labelled:
-        colour["legend"] = None
-    rows = [row for one in series for row in _rows(one, names[one.colour])]
+    rows = [row for one in reversed(series) for row in _rows(one, names[one.colour])]
     tips = {"series": "Line", "x": x_title, "text": "Value"} | (
         {"basis": "Basis"} if show_basis else {}
     )
@@ -102,29 +98,7 @@ def band_chart(
             tooltip=style.tooltips(**tips),
         ),
     ]
-    if labelled:
-        text = {"type": "text", "align": "right", "dx": -6, "fontSize": 13, "fontWeight": 600}
-        labels = _labels([one for one in series if names[one.colour] == one.name])
-        at_right = {"value": "width"}
-        layers.append(
-            layer(labels, text, x=at_right, y=y, color=colour, text=style.category("line"))
-        )
     return style.stack(*layers, *extra, height=height)
-
-
-def _labels(series: Sequence[Series]) -> list[Spec]:
-    """Each line's name at its right end, on the side with more room, and clear of the others."""
-    places = []
-    for one in series:
-        end = [_anchored(mark._asdict())["value"] for mark in one.marks[len(one.marks) // 2 :]]
-        place = min(end) - _LABEL_GAP if end[-1] > 0.5 else max(end) + _LABEL_GAP
-        places.append((place, end[-1], one.name))
-    rows: list[Spec] = []
-    for rank, (place, _, name) in enumerate(sorted(places, reverse=True)):
-        highest = rows[-1]["value"] - _LABEL_GAP if rows else 1 - _LABEL_GAP
-        lowest = _LABEL_GAP * (len(places) - rank - 0.5)
-        rows.append({"line": name, "value": max(min(place, highest), lowest)})
-    return rows
 
 
 def _rows(series: Series, line: str) -> list[Spec]:
@@ -160,20 +134,23 @@ def _anchored(row: Spec) -> Spec:
 
 
 def _model_based_range(series: Sequence[Series], x: Spec) -> list[alt.Chart]:
-    marks = [mark for one in series if not one.overlay for mark in one.marks]
-    if not (beyond := [mark.x for mark in marks if mark.basis == "model"]):
+    """Shade where the first line is model-based, and say so if the others differ from it."""
+    lines = [one for one in series if not one.overlay]
+    beyond = [{mark.x for mark in one.marks if mark.basis == "model"} for one in lines]
+    if not any(beyond):
         return []
-    start = max((mark.x for mark in marks if mark.x < min(beyond)), default=min(beyond))
-    span = [{"x": start, "end": max(beyond)}]
-    label = {"type": "text", "text": "model-based", "align": "right", "baseline": "bottom"}
+    first, span = beyond[0], []
+    if first:
+        start = max((mark.x for mark in lines[0].marks if mark.x < min(first)), default=min(first))
+        span = [{"x": start, "end": max(first)}]
+    text = "model-based"
+    if any(m.x in first and m.basis != "model" for one in lines for m in one.marks):
+        text += f": {lines[0].name[:1].lower()}{lines[0].name[1:]}"
+    if any(own - first for own in beyond):
+        text = f"{'shaded or ' * bool(first)}dashed: model-based"
+    shade = {"type": "rect", "color": style.GREY, "opacity": 0.12}
+    label = {"type": "text", "align": "right", "baseline": "bottom", "dy": -6, "fontSize": 12}
     return [
-        layer(
-            span, {"type": "rect", "color": style.GREY, "opacity": 0.12}, x=x, x2={"field": "end"}
-        ),
-        layer(
-            span,
-            {**label, "dy": -6, "color": style.GREY, "fontSize": 12},
-            x={**x, "field": "end"},
-            y={"value": 0},
-        ),
+        layer(span, shade, x=x, x2={"field": "end"}),
+        layer([{}], {**label, "text": printable(text)}, x={"value": "width"}, y={"value": 0}),
     ]

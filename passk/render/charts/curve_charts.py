@@ -60,13 +60,16 @@ def user_risk(result: UserRisk) -> alt.LayerChart:
         for curve in (result.same_task_curve, result.different_tasks_curve)
     )
     series = [
-        Series("A failure, on the same task", style.BLUE, same),
-        Series("A failure, on different tasks", style.GREY, varied),
+        Series("Same task", style.BLUE, same),
+        Series("Different tasks", style.GREY, varied),
     ]
-    if result.target is not None:
+    worst = max(usage.failure.high for usage in result.different_tasks_curve)
+    if result.target is not None and 1 - result.target < 3 * worst:  # Else it flattens the lines.
         limit = [exact(mark.x, 1 - result.target, "measured") for mark in (same[0], same[-1])]
         series.append(Series("Target: stay below", style.RED, limit, overlay=True))
-    return band_chart(series, x_title="Uses per month", chosen=result.repeats)
+    return band_chart(
+        series, x_title="Uses per month", y_title="Chance of a failure", chosen=result.repeats
+    )
 
 
 @chart_of.register

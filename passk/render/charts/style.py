@@ -17,19 +17,24 @@ Spec = dict[str, Any]
 # Mid-tones after Okabe and Ito: apart for colour-blind readers, and clear on white and on black.
 BLUE, ORANGE, GREEN, PURPLE, RED = "#2B83CC", "#DB8A00", "#009E73", "#B970A6", "#D55E00"
 GREY = "#808791"
+_INK = "currentColor"
+"""The colour of the text around the chart. No one grey is legible on both white and black."""
 METRIC_COLOURS = {"pass_hat_k": BLUE, "pass_at_k": ORANGE, "at_least": GREEN}
 BASELINE, CANDIDATE = PURPLE, GREEN
 DASHED, DOTTED = [6, 4], [1, 4]
-HEIGHT = 340
+HEIGHT = 330
+_SPANS = [step / 10**power for power in range(2, 7) for step in (6, 8, 10, 15, 20, 30, 40, 50)]
 
 
 def layer(rows: Sequence[Mapping[str, object]], mark: Spec, **encoding: Any) -> alt.Chart:
-    """One mark over these rows.
+    """One mark over these rows. Grey text takes the colour of the page's text.
 
     Rows go in as values, never as a frame: Altair passes frames through a transformer that all
     threads share, where one visitor's data could land in another's chart. They are a tuple
     because Altair would copy a list at every step.
     """
+    if mark["type"] == "text" and mark.get("color", GREY) == GREY:
+        mark = {**mark, "color": _INK}
     values = tuple({name: _cell(value) for name, value in row.items()} for row in rows)
     return alt.Chart({"values": values}, mark=mark, encoding=alt.FacetedEncoding(**encoding))  # type: ignore[arg-type]
 
@@ -48,8 +53,12 @@ def category(field: str, title: str | None = None, **more: Any) -> Spec:
     return {"field": field, "type": "nominal", "title": title, **more}
 
 
-def chance(field: str, title: str | None) -> Spec:
-    return number(field, title, scale={"domain": [0, 1]}, axis={"format": "%", "tickCount": 5})
+def chance(field: str, title: str | None, shown: Sequence[float] = (0, 1)) -> Spec:
+    """An axis of chances. If all those `shown` lie near 0% or near 100%, it spans only that end."""
+    reach = min(max(shown), 1 - min(shown))
+    span = min((step for step in _SPANS if step >= reach > 0), default=1)
+    domain = [0, span] if max(shown) <= span else [1 - span, 1]
+    return number(field, title, scale={"domain": domain}, axis={"format": "%", "tickCount": 5})
 
 
 def whole(field: str, title: str, first: int, last: int) -> Spec:
@@ -70,7 +79,7 @@ def whole(field: str, title: str, first: int, last: int) -> Spec:
 
 def colours(field: str, palette: Mapping[str, str]) -> Spec:
     """A colour for each name, with the legend above the plot, where it hides nothing."""
-    pixels = sum(7 * len(name) + 25 for name in palette)
+    pixels = sum(6 * len(name) + 25 for name in palette)
     return category(
         field,
         scale={"domain": list(map(printable, palette)), "range": list(palette.values())},
@@ -79,6 +88,7 @@ def colours(field: str, palette: Mapping[str, str]) -> Spec:
             "direction": "horizontal",
             "columns": {"expr": f"width >= {pixels} ? {len(palette)} : 1"},
             "labelLimit": 280,
+            "padding": 0,
             "symbolOpacity": 1,
             "symbolType": "circle",
         },
@@ -93,7 +103,8 @@ def keyed(chart: alt.LayerChart, key: str) -> alt.LayerChart:
         "anchor": "start",
         "fontSize": 12,
         "fontWeight": "normal",
-        "color": GREY,
+        "color": _INK,
+        "offset": 4,
     }
     return chart
 

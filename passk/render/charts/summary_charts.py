@@ -55,7 +55,7 @@ def task_kinds(tasks: Mapping[str, int]) -> alt.LayerChart:
     return style.stack(
         style.layer(
             [{name: row[name] for name in ("name", "tasks", "text")} for row in rows],
-            {"type": "text", "align": "left", "dx": 6, "fontSize": 14, "color": style.GREY},
+            {"type": "text", "align": "left", "dx": 6, "fontSize": 14},
             text=style.category("text"),
             **shared,
         ),
