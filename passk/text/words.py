@@ -62,8 +62,10 @@ def _rounded(number: float, decimals: int) -> Decimal:
 
 
 def exact_percent(value: float) -> str:
-    """A figure that the user typed, such as a target, with no digit added or lost."""
-    return f"{value * 100:.10g}%"
+    """A given figure, such as a target. It keeps up to four digits of its way to 0% or 100%."""
+    edge = min(abs(value), abs(1 - value)) * 100
+    decimals = 3 - math.floor(math.log10(edge)) if edge > 1e-9 else 0
+    return f"{round(value * 100, decimals):.12g}%"
 
 
 def points(value: float | None, *, signed: bool = True, whole: bool = False) -> str:
@@ -96,6 +98,16 @@ def amount(value: float) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def every(number: int, noun: str) -> str:
+    """All of two or more, as in "both attempts" or "all 4 attempts"."""
+    return f"both {noun}" if number == 2 else f"all {number:,} {noun}"
+
+
+def tally(*parts: tuple[int, str]) -> str:
+    """Join the counts that are not 0, as in "3 passed and 1 failed"."""
+    return listed(f"{number:,} {words}" for number, words in parts if number)
 
 
 def count_range(least: int, most: int) -> str:

@@ -10,7 +10,7 @@ from passk.results.estimate import Estimate, Point
 from passk.results.reliability.summary import NOT_CORRECTED, RunSummary
 from passk.stats.metrics import PASS_AT_K, PASS_HAT_K
 from passk.text.blocks import Record, to_csv
-from passk.text.words import count
+from passk.text.words import count, every
 from passk.ui import behaviour_panel, navigation, show, table_views, widgets
 from passk.ui.caching import remembered
 from passk.ui.labels import run_labels
@@ -28,14 +28,14 @@ def introduction() -> None:
 
 
 def sentence(point: Point) -> str:
-    every, some = point[PASS_HAT_K], point[PASS_AT_K]
+    always, some = point[PASS_HAT_K], point[PASS_AT_K]
     if point.k == 1:
-        return f"Passes {every.text()} of single attempts."
-    both = every.basis == some.basis == "model"
-    shares = [one.short() if both else one.labelled() for one in (every, some)]
+        return f"Passes {always.text()} of single attempts."
+    both = always.basis == some.basis == "model"
+    shares = [one.short() if both else one.labelled() for one in (always, some)]
     first, second = (share.replace("below", "under").replace("above", "over") for share in shares)
     return (
-        f"Passes all {point.k:,} attempts on {first} of tasks, and at least one attempt on "
+        f"Passes {every(point.k, 'attempts')} on {first} of tasks, and at least one attempt on "
         f"{second}{' (both model-based)' if both else ''}."
     )
 

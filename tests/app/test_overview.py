@@ -61,3 +61,13 @@ def test_a_history_is_shown_at_its_latest_stretch(start, tmp_path, columns):
     assert ("all snapshots pooled" in words(visit(app, "tasks"))) == bool(columns)
     whole = cards(visit(app, "overview", all_snapshots=True))["One attempt, pass@1"]
     assert whole == ("64%" if columns else "10%")
+
+
+def test_one_trial_per_task_opens_on_its_measured_figure_unless_k_is_chosen(start, tmp_path):
+    file = write_counts(tmp_path / "a.csv", once=(1, [1] * 11 + [0] * 9), often=(4, AIRLINE))
+    assert cards(start(file, run="once")) == {
+        "One attempt, pass@1": "55%",
+        "Failure in a month, 1 use": "45%",
+    }
+    for url in ({"run": "once", "k": "4"}, {"run": "often"}):
+        assert "Failure in a month, 4 uses" in cards(start(file, **url))

@@ -60,8 +60,8 @@ def _unlabelled(
 ) -> Iterator[Note]:
     bare = [run for run in runs if not run.labels]
     if bare and (len(bare) < len(runs) or any(p.labels for own in parts.values() for p in own)):
-        message = f"No label is on the tasks of {listed(run.label for run in bare)}, so its own"
-        message += " labels cannot correct it" + hint("pool_labels")
+        message = f"No label is on the tasks of {listed(run.label for run in bare)}, so only"
+        message += " another run's labels could correct those figures" + hint("pool_labels")
         yield Note("unlabelled", message, headline=True, models=_models(bare))
 
 
@@ -97,7 +97,10 @@ def _error_note(run: Run) -> tuple[float, Note]:
     used, other = readings if run.error_rule == "fail" else reversed(readings)
     gap = abs(excluded - failed)
     headline = bool(gap >= NOTABLE_GAP or errors >= NOTABLE_SHARE * trials.sum())
-    message = f"{start}: pass@1 is {used}, as here, or {other}" + hint("errors")
+    said = f"{used}, as here, or {other}"
+    if percent(failed) == percent(excluded):
+        said = f"{percent(failed)} whether errors count as failures or not"
+    message = f"{start}: pass@1 is {said}" + hint("errors")
     return gap, _run_note(run, "errors", message, headline=headline)
 
 

@@ -75,7 +75,7 @@ class Comparison(Result):
         found, start = self.headline[metric], f"On {metric.name(self.headline.k)},"
         if found.verdict != "inconclusive":
             return f"{start} {self.candidate} is {found.shown(f'than {self.baseline}')}."
-        differs = f"{self.candidate} differs from {self.baseline} by {found.text()}"
+        differs = f"{self.candidate} {found.gap(self.baseline)}"
         return joined(f"{start} the result is inconclusive: {differs}.", found.why_withheld)
 
     @property
@@ -86,7 +86,7 @@ class Comparison(Result):
         if found.verdict != "inconclusive":
             return f"The candidate is {found.shown(f'than the baseline on {symbol}')}."
         why = found.why_withheld or "It could be better or worse."
-        return f"On {symbol}, the candidate differs by {found.text()}. {why}"
+        return f"On {symbol}, the candidate {found.gap()}. {why}"
 
     @property
     def headline_metrics(self) -> list[Metric]:
@@ -104,7 +104,7 @@ class Comparison(Result):
         found, start = self.headline[metric], f"On {metric.name(self.headline.k)},"
         if found.verdict != "inconclusive":
             return f"{start} the candidate is {found.shown('than the baseline')}."
-        said = f"{start} the result is inconclusive: the candidate differs by {found.text()}."
+        said = f"{start} the result is inconclusive: the candidate {found.gap()}."
         return joined(said, found.why_withheld)
 
     @property

@@ -72,6 +72,13 @@ class Difference:
         """For a sentence, such as "-9 points (-14 to -5)"."""
         return f"{self.short(exact=exact)} ({self.span(exact=exact)}{flag(self.basis)})"
 
+    def gap(self, other: str = "") -> str:
+        """An unproven difference, such as "differs from B by -9 points (-20 to +2)"."""
+        if self.value is not None and points(self.value) == "0":
+            level = joined("is level", other and f"with {other}")
+            return f"{level} ({self.span()} points{flag(self.basis)})"
+        return joined("differs", other and f"from {other}", f"by {self.text()}")
+
     def size(self, relation: str = "") -> str:
         """A shown difference without its sign, such as "9 points (5 to 14)"."""
         ends = (self._points(end).lstrip("+-") for end in sorted((self.low, self.high), key=abs))

@@ -54,10 +54,15 @@ class SliceLeaders(Result):
         ]
         if not lost:
             return f"By {self.column}, no model is ahead of {self.overall_leader} on any slice."
-        others = listed(f"{listed(one.leaders, 2)} on {one.name}" for one in lost)
+        places: dict[str, list[str]] = {}
+        for one in lost:
+            places.setdefault(listed(one.leaders, 2), []).append(one.name)
+        leads = [f"{leader} on {listed(names)}" for leader, names in places.items()]
+        others = "; ".join(leads[:3]) + ("; others elsewhere" if leads[3:] else "")
         shown = [one.name for one in lost if one.beats_overall_leader]
         doubt = f"On {listed(shown)}, that is beyond chance" if shown else "Chance could explain it"
-        return f"The leader changes by {self.column}: {others}. {doubt}."
+        start = f"The leader changes by {self.column}: {self.overall_leader} leads overall"
+        return f"{start}, but {others}. {doubt}."
 
     def table(self) -> Table:
         symbol = self.ranked_by.symbol(self.k)

@@ -12,7 +12,7 @@ from passk.stats.arrays import Bools, distinct_rows
 from passk.stats.compare.permutation import LEVEL
 from passk.stats.compare.task_tests import changes
 from passk.text.blocks import Block, Record, Table
-from passk.text.words import count, listed
+from passk.text.words import count, listed, tally
 
 LISTED = 100
 _BROKEN_SHOWN = 25
@@ -64,13 +64,15 @@ class TaskChanges(Result):
     def answer(self) -> str:
         if not self.tasks_worse + self.tasks_better:
             return "No task's pass rate changed."
-        said = f"{count(self.tasks_worse, 'task')} got worse and {self.tasks_better:,} better"
+        better = f"{self.tasks_better:,}" if self.tasks_better else "none"
+        said = f"{count(self.tasks_worse, 'task')} got worse and {better} better"
+        if not self.tasks_worse:
+            said = f"{count(self.tasks_better, 'task')} got better and none worse"
         if not self.worse_beyond_chance + self.better_beyond_chance:
             return f"{said}. Taken one by one, chance could explain any of these changes."
-        return (
-            f"{said}. Chance does not explain {self.worse_beyond_chance:,} of the drops and "
-            f"{self.better_beyond_chance:,} of the gains."
-        )
+        drops, gains = self.worse_beyond_chance, self.better_beyond_chance
+        beyond = tally((drops, "of the drops"), (gains, "of the gains"))
+        return f"{said}. Chance does not explain {beyond}."
 
     def blocks(self) -> list[Block]:
         return [self.answer, *(change_table(side) for side in (self.worse, self.better) if side)]

@@ -119,7 +119,7 @@ class Causes(Result):
     @property
     def pattern(self) -> str | None:
         """Name the recorded causes behind the most flaky tasks and the most hopeless ones."""
-        if not self.recorded or not self.flaky:
+        if len(self.causes) < 2 or not self.recorded or not self.flaky:
             return None
         flaky = max(self.recorded, key=lambda cause: cause.flaky_tasks)
         hopeless = max(self.recorded, key=lambda cause: cause.hopeless_tasks)
@@ -158,7 +158,7 @@ class Causes(Result):
         unlisted = len(self.causes) - LISTED
         closing = joined(
             self.caveat,
-            f"{count(unlisted, 'smaller cause')} not listed." if unlisted > 0 else None,
+            f"The list leaves out {count(unlisted, 'smaller cause')}." if unlisted > 0 else None,
             scope_line(self.scope) if self.basis == "model" else None,
         )
         example = self.top.example and f"An example of the top cause: {self.top.example}"
@@ -227,6 +227,7 @@ def within_reach(
     if found.value is None:
         return replace(found, low=low, high=high)
     most = ceiling(sample, turned, k, metric, now.value, measured=now.basis == "measured")
+    most = found.value if abs(found.value - most) < 1e-12 else most
     value = max(min(found.value, most), now.low if now.value is None else now.value)
     # The lower end comes down as far as the value did.
     low = max(found.low - max(found.value - value, 0), now.low)

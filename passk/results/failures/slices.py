@@ -15,7 +15,7 @@ from passk.results.result import Result
 from passk.stats.counts import Scope
 from passk.stats.metrics import PASS_HAT_K, Metric
 from passk.text.blocks import Block, Record, Table
-from passk.text.words import flag, joined, scope_line
+from passk.text.words import count, flag, joined, scope_line
 
 _MOST_SLICES = 30
 
@@ -48,11 +48,14 @@ class Slices(Result):
         start = f"By {self.column}, {PASS_HAT_K.name(self.k)}"
         if first is last:
             return joined(f"{start} is {high}.", self.remark)
+        if first.point.pass_hat_k.short() == last.point.pass_hat_k.short():
+            level = first.point.pass_hat_k.labelled()
+            return joined(f"{start} is {level} on every slice shown.", self.remark)
         overlap = last.point.pass_hat_k.high >= first.point.pass_hat_k.low
         return joined(
             f"{start} runs from {low} to {high}.",
             "Those ranges overlap." if overlap else None,
-            f"{self.unlisted:,} smaller slices are not shown." if self.unlisted else None,
+            f"This leaves out {count(self.unlisted, 'smaller slice')}." if self.unlisted else None,
             self.remark,
         )
 

@@ -23,7 +23,7 @@ from passk.results.result import NOT_IN_JSON, Result
 from passk.results.selection import task_label
 from passk.stats.arrays import Bools, Floats, Ints
 from passk.text.blocks import Block, Record, Table
-from passk.text.words import count, listed, quoted, scope_line
+from passk.text.words import count, listed, quoted, scope_line, tally
 
 KINDS: tuple[Kind, ...] = ("always", "flaky", "never")
 DEFAULT_K = 4
@@ -87,15 +87,10 @@ class TaskList(Result):
         always, flaky, never = self.ranking.always, self.ranking.flaky, self.ranking.never
         start = f"Of {count(always + flaky + never, 'task')}"
         if not self.repeated:
-            return (
-                f"{start}, {always:,} passed and {never:,} failed. One trial per task cannot show"
-                " which are flaky."
-            )
-        verb = "is" if flaky == 1 else "are"
-        return (
-            f"{start}, {always:,} passed every time, {flaky:,} {verb} flaky and {never:,} never"
-            " passed."
-        )
+            kinds = tally((always, "passed"), (never, "failed"))
+            return f"{start}, {kinds}. One trial per task cannot show which are flaky."
+        some = flaky, "is flaky" if flaky == 1 else "are flaky"
+        return f"{start}, {tally((always, 'passed every time'), some, (never, 'never passed'))}."
 
     @property
     def gain(self) -> str:
@@ -103,17 +98,24 @@ class TaskList(Result):
         if not self.fixes:
             return "No task was flaky."
         ranking = self.ranking
+        symbol, now = ranking.metric.symbol(ranking.k), ranking.now.text()
+        # Of fixes that read the same, the smallest is kept.
+        fixes = {fix.estimate.text(): fix for fix in reversed(self.fixes)}
+        fixes.pop(now, None)
+        if not fixes:
+            return f"{symbol} would stay at {now} even if every flaky task always passed."
         steps = ", or ".join(
-            f"{fix.estimate.text()} if "
+            f"{after} if "
             + ("every flaky task" if fix.tasks == ranking.flaky else f"the {fix.tasks} flakiest")
             + " always passed"
-            for fix in self.fixes
+            for after, fix in reversed(fixes.items())
         )
-        return f"{ranking.metric.symbol(ranking.k)} would go from {ranking.now.text()} to {steps}."
+        return f"{symbol} would go from {now} to {steps}."
 
     @property
     def listing(self) -> str:
-        said = f"{count(self.matching, 'task')}, flakiest first"
+        said = count(self.matching, "task")
+        said += ", flakiest first" if self.ranking.flaky and self.matching > 1 else ""
         if len(self.tasks) < self.matching:
             said += f"; the first {len(self.tasks):,} are listed"
         return f"{said}."

@@ -75,11 +75,13 @@ def baseline_for(
     used = [snapshot for _, snapshots in found for snapshot in snapshots]
     longest = max((snapshots for _, snapshots in found), key=len)
     span = " to ".join(dict.fromkeys([longest[0].label, longest[-1].label]))
-    said = f"The baseline is {count(len(longest), 'snapshot')} of {own[0].model}, {span}."
+    said = f"The baseline is {count(len(longest), 'snapshot')} of {own[0].model}"
+    named = span != own[0].model  # A lone file gives its name to both the model and the snapshot.
+    said += f", {span}." if named else "."
     return Baseline(
         run=replace(
             pooled([one.run for one, _ in found]),
-            model=f"the baseline of {span}",
+            model=f"the baseline of {span}" if named else "the baseline",
             files=tuple(dict.fromkeys(file for one in used for file in one.run.files)),
         ),
         nightly=np.concatenate([one.nightly for one, _ in found]),

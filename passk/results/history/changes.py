@@ -95,6 +95,7 @@ class Change:
         said += (
             f'"{one.cause}" went from {percent(one.before)} to {percent(one.after)} of trials.'
             for one in self.causes[:2]
+            if percent(one.before) != percent(one.after)
         )
         if self.settings:
             said.append(f"The settings changed then too: {listed(self.settings)}.")

@@ -135,10 +135,10 @@ class RunTrend:
     @property
     def basis(self) -> str:
         """Where the order comes from, and what was tested in place of what was asked."""
-        said = f"Snapshots are in the order of {self.ordered_by}."
+        said = f"Snapshots are in the order of {self.ordered_by}." if self.points[1:] else ""
         if self.tested_k < self.k:
-            said += f" They have too few trials per task for k = {self.k:,}, so pass^1 is tested."
-        return said
+            said += f" There are too few trials per task for k = {self.k:,}, so pass^1 is tested."
+        return said.strip()
 
     def table(self, most: int | None = None) -> Table:
         """The snapshots, or the last `most` of them."""

@@ -21,7 +21,7 @@ from passk.stats.metrics import PASS_HAT_K
 from passk.stats.sample import TaskSample
 from passk.stats.trend.change_points import LASTING
 from passk.text.blocks import Block, Record, Table
-from passk.text.words import joined, listed, scope_line
+from passk.text.words import every, joined, listed, scope_line
 
 _ALL_IN_FULL_UP_TO = 3
 
@@ -39,7 +39,9 @@ class Trend(Result):
         total = f"{len(self.runs):,} histories"
         short = sum(run.verdict == "too few" for run in self.runs)
         if short == len(self.runs):
-            return f"All {total} are too short to tell a lasting change."
+            return (
+                f"{every(short, 'histories').capitalize()} are too short to tell a lasting change."
+            )
         changed = [run.label for run in self.runs if run.changes or run.task_changes]
         found = f"{len(changed):,} changed: {listed(changed)}" if changed else "none changed"
         too_early = f"It is too early to tell for {short:,}." if short else None

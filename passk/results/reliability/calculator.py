@@ -12,7 +12,7 @@ from passk.stats.metrics import METRICS
 from passk.stats.spread.plug_in import plug_in, plug_in_bias
 from passk.stats.spread.population import Population
 from passk.text.blocks import Block, Record, Table
-from passk.text.words import amount, count, exact_percent, percent, points
+from passk.text.words import amount, count, every, exact_percent, percent, points
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,12 +28,12 @@ class Calculation(Result):
 
     @property
     def answer(self) -> str:
-        every, some = (percent(self.at_k[metric]) for metric in METRICS)
+        always, some = (percent(self.at_k[metric]) for metric in METRICS)
         if self.k == 1:
-            return f"{self.given}, one attempt succeeds {every} of the time."
+            return f"{self.given}, one attempt succeeds {always} of the time."
         return (
-            f"{self.given}, all {self.k:,} attempts succeed {every} of the time, and at least one "
-            f"does {some} of the time."
+            f"{self.given}, {every(self.k, 'attempts')} succeed {always} of the time, and at least "
+            f"one does {some} of the time."
         )
 
     def blocks(self) -> list[Block]:

@@ -80,9 +80,9 @@ class Difficulty(Result):
 
     @property
     def answer(self) -> str:
-        hard, easy = (percent(self.shares[end][1], whole=True) for end in (0, -1))
+        hard, easy = (_about(self.shares[end][1]) for end in (0, -1))
         return (
-            f"With the noise of few trials taken out, about {hard} of tasks pass less than one "
+            f"With the noise of few trials taken out, {hard} of tasks pass less than one "
             f"time in ten, and {easy} more than nine in ten (model-based)."
         )
 
@@ -93,6 +93,12 @@ class Difficulty(Result):
         return [
             {"true_rate": rate, "share": share, "basis": "model"} for rate, share in self.shares
         ]
+
+
+def _about(share: float) -> str:
+    if min(share, 1 - share) < 0.005:
+        return "almost 0%" if share < 0.5 else "almost 100%"
+    return f"about {percent(share, whole=True)}"
 
 
 def self_check(run: Run) -> SelfCheck:

@@ -20,7 +20,7 @@ from passk.stats.per_task import measured_to
 from passk.stats.spread.heterogeneity import Heterogeneity, heterogeneity
 from passk.stats.stopping import FIXED_N
 from passk.text.blocks import Block, Record, Table
-from passk.text.words import BASIS, amount, count, count_range, listed, scope_line
+from passk.text.words import BASIS, amount, count, count_range, every, listed, scope_line
 
 NOT_CORRECTED = "no labels, so not corrected"
 WHICH_NUMBER = Table(
@@ -84,17 +84,17 @@ class RunSummary(Result):
     @property
     def answer(self) -> str:
         point = self.at(self.k)
-        every, some = (point[metric].text() for metric in METRICS)
+        always, some = (point[metric].text() for metric in METRICS)
         if self.k == 1:
-            return f"{self.label} passes {every} of single attempts."
+            return f"{self.label} passes {always} of single attempts."
         between = [
             f" at least {self.analysis.at_least:,} on {point[metric].text()},"
             for metric in self.analysis.metrics[len(METRICS) :]
             if metric in point
         ]
         return (
-            f"{self.label} passes all {self.k:,} attempts on {every} of tasks,{''.join(between)}"
-            f" and at least one attempt on {some}."
+            f"{self.label} passes {every(self.k, 'attempts')} on {always} of tasks,"
+            f"{''.join(between)} and at least one attempt on {some}."
         )
 
     @property

@@ -68,7 +68,7 @@ class Spread(Result):
             shape = "Some tasks are clearly harder than others"
         else:
             shape = "Some tasks are much harder than others"
-        rest = "; the rest is luck" if icc.value < 1 else ""
+        rest = "; the rest is luck" if 0 < icc.value < 1 else ""
         return f"{shape}. The task explains {icc.text()} of the variation in outcomes{rest}."
 
     @property
