@@ -20,9 +20,8 @@ from passk.ui.view import View
 
 def introduction() -> None:
     st.info(
-        "**passk says how reliable an AI agent is, from repeated trials of the same tasks.** "
-        "You are looking at a simulated example, an online shop's support agents. To see your "
-        "own results, drop a file in the sidebar.",
+        "**passk says how reliable an AI agent is, from repeated trials.** "
+        "This is a simulated example. Drop your results in the sidebar.",
         icon=":material/waving_hand:",
     )
 

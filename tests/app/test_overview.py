@@ -2,7 +2,7 @@ import pytest
 
 from tests.app.driving import cards, visit, words
 from tests.history.support import write
-from tests.support import AIRLINE, write_counts, write_trials
+from tests.support import AIRLINE, rotated, write_counts, write_trials
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def test_the_graded_figure_stands_beside_the_corrected_one(start, airline):
 
 
 def test_a_note_that_could_change_the_answer_stands_beside_it(start, tmp_path):
-    file = write_trials(tmp_path / "a.csv", b=["PEEE"] * 5, c=["PPPF"] * 5)
+    file = write_trials(tmp_path / "a.csv", b=["PEEE"] * 5, c=rotated("PPPF", 5))
     assert "warning:] " in words(start(file, run="b"))
     assert "warning:] " not in words(start(file, run="c"))
 

@@ -33,7 +33,7 @@ def remove(page, name):
 def test_a_second_upload_arrives_and_a_reload_or_a_link_shows_the_same_run(
     server, visitor, tmp_path
 ):
-    page = visitor(f"{server.url}/data")
+    page = visitor(f"{server.url}/tasks")
     upload(page, write_counts(tmp_path / "b.csv", beta=(5, [1] * 9)))
     upload(page, write_counts(tmp_path / "z.csv", zeta=(5, [4] * 9)))
     expect(field(page, "Run")).to_have_value("zeta")
