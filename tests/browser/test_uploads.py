@@ -161,7 +161,7 @@ def test_large_uploads_are_counted_and_leave_the_servers_memory(visitor, tmp_pat
             upload(page, file)
             expect(answer(page)).to_contain_text("500,000 trials")
             press(page, "Remove uploads")
-            expect(field(page, "Run")).to_have_value(re.compile("simulated"))
+            expect(page.get_by_text("Simulated example")).to_be_visible()
             held.append(megabytes(server))
             file.unlink()
         assert not list(tmp_path.glob("passk-upload-*"))
