@@ -10,7 +10,7 @@ from passk.results.estimate import Estimate, Point
 from passk.results.reliability.summary import NOT_CORRECTED, RunSummary
 from passk.stats.metrics import PASS_AT_K, PASS_HAT_K
 from passk.text.blocks import Record, to_csv
-from passk.text.words import count, times
+from passk.text.words import count, every
 from passk.ui import behaviour_panel, navigation, show, table_views, widgets
 from passk.ui.caching import remembered
 from passk.ui.labels import run_labels
@@ -20,22 +20,21 @@ from passk.ui.view import View
 
 def introduction() -> None:
     st.info(
-        "**passk says how reliable an AI agent is, from repeated trials of the same tasks.** "
-        "You are looking at a simulated example, an online shop's support agents. To see your "
-        "own results, drop a file in the sidebar.",
+        "**passk says how reliable an AI agent is, from repeated trials.** "
+        "This is a simulated example. Drop your results in the sidebar.",
         icon=":material/waving_hand:",
     )
 
 
 def sentence(point: Point) -> str:
-    every, some = point[PASS_HAT_K], point[PASS_AT_K]
+    always, some = point[PASS_HAT_K], point[PASS_AT_K]
     if point.k == 1:
-        return f"Passes {every.text()} of single attempts."
-    both = every.basis == some.basis == "model"
-    shares = [one.short() if both else one.labelled() for one in (every, some)]
+        return f"Passes {always.text()} of single attempts."
+    both = always.basis == some.basis == "model"
+    shares = [one.short() if both else one.labelled() for one in (always, some)]
     first, second = (share.replace("below", "under").replace("above", "over") for share in shares)
     return (
-        f"Passes all {point.k:,} attempts on {first} of tasks, and at least one attempt on "
+        f"Passes {every(point.k, 'attempts')} on {first} of tasks, and at least one attempt on "
         f"{second}{' (both model-based)' if both else ''}."
     )
 
@@ -63,11 +62,10 @@ def cards(view: View, result: RunSummary) -> None:
         for at, key, label, page, tip in (wanted if k > 1 else wanted[1:2])
     ]
     month = Card.of(
-        "Failure in a month",
+        f"Failure in a month, {count(k, 'use')}",
         point[PASS_HAT_K].complement(),
         graded=point.graded[PASS_HAT_K].complement() if point.graded else None,
         page="Users",
-        help=f"The chance that a user who repeats one task {times(k)} a month meets a failure.",
     )
     show.cards(*shown, month)
     if (needed := view.settings.at_least or 0) > k:
@@ -141,9 +139,9 @@ def _row(label: str, result: RunSummary, view: View) -> Record:
         "Run": label,
         f"pass^{k}": _value(point[PASS_HAT_K]),
         "95% range": point[PASS_HAT_K].span(),
-        "pass@1": _value(result.at(1)[PASS_AT_K]),
-        f"pass@{k}": _value(point[PASS_AT_K]),
     }
+    if k > 1:
+        row |= {f"pass@{at}": _value(result.at(at)[PASS_AT_K]) for at in (1, k)}
     if enough := point.by_metric.get("at_least"):
         row[f"At least {view.settings.at_least}"] = _value(enough)
     if (
