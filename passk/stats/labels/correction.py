@@ -184,7 +184,9 @@ def _corrected(counts: Counts, k: int, metric: Learned, weights: Floats, wrong: 
         found += (found.clip(low, high) - found) * end
         weak = (rates[0].sum() - _WEAK[0]) / (_WEAK[1] - _WEAK[0])
         unseen = 1 - labels.overturned / _TELLING
-        found += np.clip(max(weak, unseen), labels.unevenness, 1) * (low + (high - low) * end - found)
+        found += np.clip(max(weak, unseen), labels.unevenness, 1) * (
+            low + (high - low) * end - found
+        )
     return np.array([graded, found])
 
 
