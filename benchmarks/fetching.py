@@ -45,7 +45,7 @@ def measure(path: Path) -> None:
     file = InputFile(path=path, name=path.name, location=PurePosixPath(path.name), chosen=True)
     contents, loading = cpu_seconds(lambda: read_logs(SourceFile(file, Recipe(), Sidecars([]))))
     assert contents
-    detail, fetching = cpu_seconds(partial(contents.fetch, contents.logs[0].rows[-1].place))
+    [detail], fetching = cpu_seconds(partial(contents.fetch, contents.logs[0].rows[-1].place))
     assert len(detail.steps) == 100
     again = cpu_seconds(partial(contents.fetch, contents.logs[0].rows[-2].place))[1]
     plain = cpu_seconds(partial(parse_plainly, path))[1]

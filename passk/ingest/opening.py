@@ -2,11 +2,11 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from passk.ingest.files.input_file import NoResultsError
-from passk.ingest.format import Log, SourceFile, formats
+from passk.ingest.format import Format, Log, SourceFile, formats
 from passk.model.errors import InputError
 from passk.model.trial import TrialDetail
 
@@ -14,19 +14,31 @@ _BRACKETED_CELL = re.compile(r'(^|[,;\t]) ?"?\[[^\]\n]+\] ')
 """A cell such as `[provider] prompt`, which heads a column of promptfoo's CSV."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Contents:
-    """What a harness's file holds."""
+    """What a harness's file holds, and the means to read its trials again."""
 
-    harness: str
+    format: Format
     logs: list[Log]
-    fetch: Callable[[str], TrialDetail]
-    """Reads the whole trial at a row's place. It keeps offsets into the file, and no content."""
-    fetch_all: Callable[[Iterable[str]], list[TrialDetail]]
-    transcripts: Callable[[Sequence[str]], Iterator[TrialDetail]]
-    transcript_bytes: Callable[[], int]
+    source: SourceFile
+    """It keeps offsets into the file, and no content."""
     encoding: str
     """Empty for an archive."""
+
+    @property
+    def harness(self) -> str:
+        return self.format.name
+
+    def fetch(self, *places: str) -> list[TrialDetail]:
+        """Read the whole trial at each row's place."""
+        opened = self.source.reopened()
+        return [self.format.fetch(opened, place) for place in places]
+
+    def transcripts(self, places: Sequence[str]) -> Iterator[TrialDetail]:
+        return self.format.transcripts(self.source.reopened(), places)
+
+    def transcript_bytes(self) -> int:
+        return self.format.transcript_bytes(self.source.reopened())
 
 
 def read_logs(source: SourceFile) -> Contents | None:
@@ -48,21 +60,7 @@ def read_logs(source: SourceFile) -> Contents | None:
     if format is None:
         return None
     logs = list(format.read(source))
-    unread = source.reopened()
-
-    def fetch_all(places: Iterable[str]) -> list[TrialDetail]:
-        opened = unread.reopened()
-        return [format.fetch(opened, place) for place in places]
-
-    return Contents(
-        harness=format.name,
-        logs=logs,
-        fetch=lambda place: format.fetch(unread.reopened(), place),
-        fetch_all=fetch_all,
-        transcripts=lambda places: format.transcripts(unread.reopened(), places),
-        transcript_bytes=lambda: format.transcript_bytes(unread.reopened()),
-        encoding=source.encoding if source.head else "",
-    )
+    return Contents(format, logs, source.reopened(), source.encoding if source.head else "")
 
 
 def companion(source: SourceFile) -> str | None:

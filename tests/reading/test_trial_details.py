@@ -37,7 +37,7 @@ def contents(folder, name, **options):
 def trials(folder, name, **options):
     """Each row of the file, with its detail."""
     read = contents(folder, name, **options)
-    return [(row, read.fetch(row.place)) for log in read.logs for row in log.rows]
+    return [(row, read.fetch(row.place)[0]) for log in read.logs for row in log.rows]
 
 
 @pytest.fixture(params=["whole", "streamed"])
@@ -255,7 +255,7 @@ def test_lines_are_fetched_in_any_order(write, encoding):
     text = "\n" + lines(*(row | {"completion": f"é{i}"} for i in range(200)))
     read = contents(write({"m.jsonl": text.replace("\n", "\r\n").encode(encoding)}), "m.jsonl")
     for i in (100, 199, 61, 62, 63, 64, 127, 0):
-        assert read.fetch(read.logs[0].rows[i].place).steps[0].text == f"é{i}"
+        assert read.fetch(read.logs[0].rows[i].place)[0].steps[0].text == f"é{i}"
 
 
 @given(JSON, st.integers(1, 40), st.sampled_from([None, 1]))
@@ -297,7 +297,7 @@ def test_whatever_loads_can_be_fetched(write, log, choice, value):
     except (InputError, NoResultsError):
         return
     for row in (row for log in (read.logs if read else ()) for row in log.rows):
-        assert all(isinstance(step.text, str) for step in read.fetch(row.place).steps)
+        assert all(isinstance(step.text, str) for step in read.fetch(row.place)[0].steps)
 
 
 @pytest.mark.parametrize(

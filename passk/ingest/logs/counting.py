@@ -189,25 +189,26 @@ def _sources(run: Sequence[ParsedLog], ids: TrialIds) -> Iterator[TrialSource]:
 def _source(
     parsed: ParsedLog, remarks: tuple[Note, ...], planned: int | None, *, plan_in_sidecar: bool
 ) -> TrialSource:
-    log, fetch_all = parsed.log, parsed.contents.fetch_all
+    log, contents = parsed.log, parsed.contents
     places, labels = [row.place for row in log.rows], ",".join(parsed.label_fields)
+
+    def places_at(positions: Sequence[int]) -> list[str]:
+        return [places[position - 1] for position in positions]
 
     def details(refs: Sequence[TrialRef]) -> dict[TrialRef, TrialDetail]:
         known = set(places)
         own = [ref for ref in refs if ref.place in known]
-        return dict(zip(own, fetch_all(ref.place for ref in own), strict=True))
-
-    read = parsed.contents.transcripts
+        return dict(zip(own, contents.fetch(*(ref.place for ref in own)), strict=True))
 
     def transcripts(positions: Sequence[int]) -> Iterator[tuple[int, TrialDetail]]:
-        return zip(positions, read([places[position - 1] for position in positions]), strict=True)
+        return zip(positions, contents.transcripts(places_at(positions)), strict=True)
 
     companions = {}
     if log.sidecar:
         companions[log.sidecar] = FileReport(
             name=log.sidecar.name,
             status="read",
-            format=parsed.contents.harness,
+            format=contents.harness,
             reason="describes the run",
             planned=planned if plan_in_sidecar else None,
         )
@@ -220,8 +221,8 @@ def _source(
         report=FileReport(
             name=parsed.file.name,
             status="read",
-            format=parsed.contents.harness,
-            encoding=parsed.contents.encoding,
+            format=contents.harness,
+            encoding=contents.encoding,
             reason="a cut-off last line left out" if log.cut_off else "",
             columns={**log.columns, "label": labels} if labels else log.columns,
             scorers=log.scorers,
@@ -235,10 +236,10 @@ def _source(
         planned_tasks=log.planned_tasks,
         planned_task_count=log.planned_task_count or 0,
         planned_n=log.planned_n,
-        places=lambda positions: [places[position - 1] for position in positions],
+        places=places_at,
         details=details,
         transcripts=transcripts,
-        transcript_bytes=parsed.contents.transcript_bytes,
+        transcript_bytes=contents.transcript_bytes,
     )
 
 

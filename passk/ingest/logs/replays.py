@@ -55,7 +55,7 @@ class _Run:
         if slot not in self._replies:
             parsed, row = self.trials[slot]
             try:
-                steps = parsed.contents.fetch(row.place).steps
+                steps = parsed.contents.fetch(row.place)[0].steps
             except READ_ERRORS:
                 steps = ()
             own = (step for step in steps if step.role == "assistant")
