@@ -27,9 +27,9 @@ from passk.ingest.runs.load_notes import file_notes
 from passk.ingest.runs.naming import group_by_run
 from passk.ingest.runs.origins import folder_below
 from passk.ingest.runs.pooling import pool
-from passk.ingest.runs.tags import by_tag
 from passk.ingest.tables.frames import save_frame
 from passk.model.file_report import FileReport
+from passk.model.grouping import group_by
 from passk.model.notes import Note
 from passk.model.options import ReadOptions
 from passk.store.database import DatabaseError
@@ -95,10 +95,10 @@ def _read(
     parsed = parse(saved.others, options, database, lambda done, label: progress(done / 2, label))
     problems = list(dict.fromkeys(unused_options(options, parsed)))
     logs, refused = [], dict[InputFile, FileReport]()
-    for own in by_tag(parsed.logs, lambda log: log.recipe.tag).values():
+    for own in group_by(parsed.logs, lambda log: log.recipe.tag).values():
         refused |= copied_logs(own, parsed.reports)
     marked = mark_replays([log for log in parsed.logs if log.file not in refused], options)
-    for own in by_tag(marked, lambda log: log.recipe.tag).values():
+    for own in group_by(marked, lambda log: log.recipe.tag).values():
         batches, clashes = count_logs(database, own, options.task_columns)
         logs += batches
         refused |= clashes

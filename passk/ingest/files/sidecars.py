@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 from passk.ingest.files.decoding import encoding_of
 from passk.ingest.files.documents import STREAMED_BYTES, JsonFile, shallow
 from passk.ingest.files.input_file import InputFile
+from passk.model.grouping import group_by
 
 Sidecar = tuple[InputFile, Any]
 """A file, and its parsed JSON."""
@@ -115,7 +116,4 @@ def _by_product(file: InputFile) -> Any:
 
 
 def _by_folder(sidecars: Sidecars) -> dict[PurePosixPath, list[InputFile]]:
-    folders = defaultdict(list)
-    for location, file in sidecars.files.items():
-        folders[location.parent].append(file)
-    return folders
+    return group_by(sidecars.files.values(), lambda file: file.location.parent)

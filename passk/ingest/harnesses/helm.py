@@ -17,6 +17,7 @@ from passk.ingest.harnesses import conversations
 from passk.ingest.harnesses import fields as f
 from passk.ingest.harnesses.scales import rule_for
 from passk.ingest.harnesses.settings import settings, without
+from passk.model.grouping import group_by
 from passk.model.trial import TrialDetail
 
 STATS, SPEC, STATE = "per_instance_stats.json", "run_spec.json", "scenario_state.json"
@@ -196,10 +197,7 @@ def _variant(attempt: Attempt) -> str:
 
 
 def _requests(state: Any) -> dict[Key, list[Any]]:
-    requests = defaultdict(list)
-    for call in f.items(state, "request_states"):
-        requests[_key(call)].append(call)
-    return requests
+    return group_by(f.items(state, "request_states"), _key)
 
 
 def _add_calls(row: TrialRow, calls: Sequence[Any], instance: str) -> None:

@@ -15,6 +15,7 @@ from passk.ingest.files.xml_elements import Element
 from passk.ingest.format import TrialRow
 from passk.ingest.harnesses import fields as f
 from passk.model.grades import Grade
+from passk.model.grouping import group_by
 
 PYTEST_REPEAT = re.compile(r"(?:\[|(?P<more>-))(?P<step>\d{1,9})-(?P<steps>\d{1,9})\]$")
 """The step and the count, alone as in `[2-5]` or after parameters as in `[refund-2-5]`."""
@@ -75,9 +76,7 @@ def tasks(cases: Sequence[Case], lookalikes: str | None) -> Tasks:
     titles, doubtful, pooled = _unnumbered(cases, lookalikes)
     names = [_joined(case.group, titles.get(case.name, case.title)) for case in cases]
     places, twins = _places(cases, lookalikes), _twins(cases, lookalikes)
-    namesakes = defaultdict(list)
-    for index, name in enumerate(names):
-        namesakes[name].append(index)
+    namesakes = group_by(range(len(names)), names.__getitem__)
     parted = ""
     for name, own in namesakes.items():
         columns = [_telling(column) for column in zip(*(places[i] for i in own), strict=True)]

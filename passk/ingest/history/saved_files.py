@@ -1,6 +1,5 @@
 """Reads saved snapshots. However many there are, one scan counts them all."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -14,6 +13,7 @@ from passk.ingest.files.workspace import Workspace
 from passk.ingest.parts import Batch, TrialSource
 from passk.model.errors import InputError
 from passk.model.file_report import FileReport
+from passk.model.grouping import group_by
 from passk.model.notes import Note
 from passk.model.options import ReadOptions
 from passk.model.recipe import Recipe
@@ -185,9 +185,7 @@ def _repeated(
 
 def _replaced(sources: Mapping[SavedSource, Tally]) -> Iterator[tuple[SavedSource, SavedSource]]:
     """Find the runs that were saved again: after they had gone on, or under other options."""
-    groups = defaultdict(list)
-    for source in sources:
-        groups[source.header.occasion, source.header.name].append(source)
+    groups = group_by(sources, lambda source: (source.header.occasion, source.header.name))
     for group in groups.values():
         for i, old in enumerate(group):
             for j, new in enumerate(group):

@@ -15,6 +15,7 @@ from passk.ingest.vocabulary.names import FAMILY, key
 from passk.model.declared import hint
 from passk.model.file_report import FileReport
 from passk.model.grades import TOLERANCE, Grade
+from passk.model.grouping import group_by
 from passk.model.notes import CUT_OFF, Note
 from passk.model.recipe import Names, Recipe
 from passk.model.task_versions import is_version_column
@@ -86,9 +87,7 @@ def _count(database: Database, logs: Sequence[ParsedLog], about_tasks: Names) ->
     counted = drop_repeated_rows(database, count(database, view, keep_ids=True))
     if isinstance(counted, Clash):
         return counted
-    runs = defaultdict(list)
-    for parsed in logs:
-        runs[parsed.log.system.run].append(parsed)
+    runs = group_by(logs, lambda parsed: parsed.log.system.run)
     sources = tuple(source for run in runs.values() for source in _sources(run, ids))
     return Batch(sources, counted, tallies(database, counted))
 

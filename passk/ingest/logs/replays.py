@@ -14,6 +14,7 @@ from passk.ingest.files.reports import READ_ERRORS
 from passk.ingest.format import TrialRow
 from passk.ingest.logs.counting import ParsedLog
 from passk.model.grades import Grade
+from passk.model.grouping import group_by
 from passk.model.notes import Note
 from passk.model.options import ReadOptions
 from passk.model.run import Run
@@ -74,9 +75,11 @@ def mark_replays(logs: Sequence[ParsedLog], options: ReadOptions) -> list[Parsed
         return parsed.recipe.tag, folder, options.by_file and parsed.log.system.run
 
     originals: dict[int, list[ParsedLog]] = defaultdict(list)
-    for same in _grouped(logs, _system):
-        if len(own := _grouped(same, lambda log: (owner(log), log.log.system.run))) > 1:
-            for row, original in _replays(sorted(map(_Run, own), key=lambda run: run.order)):
+    for same in group_by(logs, _system).values():
+        if len(own := group_by(same, lambda log: (owner(log), log.log.system.run))) > 1:
+            for row, original in _replays(
+                sorted(map(_Run, own.values()), key=lambda run: run.order)
+            ):
                 originals[row].append(original)
     return [_marked(parsed, originals, owner) for parsed in logs]
 
@@ -86,10 +89,10 @@ def with_replays_cached(
 ) -> tuple[Run, tuple[Note, ...]]:
     """Count as cached the trials in a run's logs that replay the logs of another load."""
     rows, names = {}, {}
-    for own in _grouped(logs, _run_key) if earlier else ():
+    for own in group_by(logs, _run_key).values() if earlier else ():
         alike = [one for one in earlier if _run_key(one)[0] == _run_key(own[0])[0]]
         later = _Run(own)
-        for original in map(_Run, _grouped(alike, _run_key)[-COMPARED_RUNS:]):
+        for original in map(_Run, list(group_by(alike, _run_key).values())[-COMPARED_RUNS:]):
             for slot in _replayed(later, original):
                 if not (row := later.trials[slot][1]).cached:
                     rows[id(row)], names[original.first.file.name] = (own[0].log.benchmark, row), 0
@@ -113,15 +116,6 @@ def with_replays_cached(
 def _run_key(parsed: ParsedLog) -> tuple[Hashable, str]:
     """Two sides lie in different folders, so a path does not tell their systems apart."""
     return _system(parsed, by_path=False), parsed.log.system.run
-
-
-def _grouped(
-    items: Sequence[ParsedLog], key: Callable[[ParsedLog], Hashable]
-) -> list[list[ParsedLog]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return list(groups.values())
 
 
 def _system(parsed: ParsedLog, *, by_path: bool = True) -> Hashable:

@@ -16,6 +16,7 @@ from passk.ingest.vocabulary import marks, names
 from passk.ingest.vocabulary.dates import DateOrder, date_order_of, night_in, seconds
 from passk.model.declared import hint
 from passk.model.errors import PasskError
+from passk.model.grouping import group_by
 from passk.model.reading import Totals
 from passk.model.recipe import Recipe
 from passk.store import Counted, Database, Tally, count, tallies
@@ -87,17 +88,11 @@ class Count:
 
     @cached_property
     def by_table(self) -> dict[int, list[Tally]]:
-        found = defaultdict(list)
-        for tally in self.tallies:
-            found[tally.source].append(tally)
-        return found
+        return group_by(self.tallies, lambda tally: tally.source)
 
     @cached_property
     def by_run(self) -> dict[tuple[int, str, str], list[Tally]]:
-        found = defaultdict(list)
-        for tally in self.tallies:
-            found[self.owners[tally.source], tally.system, tally.benchmark].append(tally)
-        return found
+        return group_by(self.tallies, lambda t: (self.owners[t.source], t.system, t.benchmark))
 
     @cached_property
     def copies(self) -> dict[int, int]:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from passk.ingest.parts import Part
+from passk.model.grouping import group_by
 from passk.store.cause_patterns import MAX_CAUSE_LENGTH, MAX_LABEL_LENGTH, PLACEHOLDER
 from passk.text.status_codes import CODE, status_code
 
@@ -40,10 +41,7 @@ def _heirs(saved: Iterable[str], patterns: Iterable[str]) -> dict[str, str]:
 
 def _short_labels(texts: Collection[str]) -> dict[str, str]:
     """Shorten the long texts. Those that start alike also show where they part."""
-    alike = defaultdict(list)
-    for text in texts:
-        if len(text) > MAX_LABEL_LENGTH:
-            alike[_gist(text)].append(text)
+    alike = group_by((text for text in texts if len(text) > MAX_LABEL_LENGTH), _gist)
     owners = defaultdict(list)
     for gist, own in alike.items():
         shared = os.path.commonprefix(own).rfind(" ") + 1  # noqa: RUF071

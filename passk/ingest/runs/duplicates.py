@@ -1,13 +1,14 @@
 """Counts once the trials that several files hold, and completes the reports of the files."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from passk.ingest.files.input_file import InputFile
 from passk.ingest.parts import Batch, Part, TrialSource
-from passk.ingest.runs.tags import by_tag, tag_of
+from passk.ingest.runs.tags import tag_of
 from passk.model.file_report import FileReport
+from passk.model.grouping import group_by
 from passk.model.notes import Note
 from passk.model.options import ReadOptions
 from passk.store import Counted, Database, tallies
@@ -30,7 +31,7 @@ def drop_repeats(
 ) -> UniqueTrials:
     """Drop the trials whose ids another source with the same tag holds."""
     scans, reusing_ids = dict[int, Counted](), set[int]()
-    for group in by_tag(batches, lambda batch: tag_of(batch.sources[0], options)).values():
+    for group in group_by(batches, lambda batch: tag_of(batch.sources[0], options)).values():
         unique, reusing = drop_shared_ids(database, [batch.counted for batch in group])
         scans |= dict(zip(map(id, group), unique, strict=True))
         reusing_ids |= reusing
@@ -47,9 +48,7 @@ def drop_repeats(
     for part in parts:
         numbers[part.source].update(trials=part.total("trials"), errored=part.total("errors"))
 
-    by_file = defaultdict(list)
-    for source in sources.values():
-        by_file[source.file].append(source)
+    by_file = group_by(sources.values(), lambda source: source.file)
     reports = {file: report for s in sources.values() for file, report in s.companions.items()}
     for file, own in by_file.items():
         reports[file] = _report(own, sum(map(numbers.__getitem__, own), Counter()))

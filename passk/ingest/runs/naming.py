@@ -10,9 +10,10 @@ from pathlib import Path, PurePosixPath
 from passk.ingest.files.input_file import UNKNOWN_SETTING
 from passk.ingest.parts import Part
 from passk.ingest.runs.origins import UNNAMED, distinct_labels, ending, folder_below, naming_paths
-from passk.ingest.runs.tags import by_tag, tag_ending, tag_of
+from passk.ingest.runs.tags import tag_ending, tag_of
 from passk.ingest.vocabulary.spelling import plain_spelling, same_names
 from passk.model.declared import hint
+from passk.model.grouping import group_by
 from passk.model.notes import Note
 from passk.model.options import ReadOptions
 from passk.store.tables import JOINER
@@ -45,7 +46,7 @@ def group_by_run(parts: Sequence[Part], options: ReadOptions, given: Sequence[Pa
     usual = same_names(trials)
     names: dict[Part, str] = {}
     endings: dict[str, str] = {}
-    for tag, own in by_tag(parts, lambda part: tag_of(part.source, options)).items():
+    for tag, own in group_by(parts, lambda part: tag_of(part.source, options)).items():
         tagged = [masked_name(n + tag_ending(tag)) for n in _names(own, usual, options, given)]
         names |= dict(zip(own, tagged, strict=True))
         endings |= dict.fromkeys(tagged, tag_ending(tag))
@@ -54,9 +55,7 @@ def group_by_run(parts: Sequence[Part], options: ReadOptions, given: Sequence[Pa
     if options.by_folder and parts and not any(folder_below(given, [p.source.file for p in parts])):
         problems.append("No results lie in a folder under the path given" + hint("by_folder"))
 
-    runs = defaultdict(list)
-    for part in parts:
-        runs[renamed.get(names[part], names[part]), part.benchmark].append(part)
+    runs = group_by(parts, lambda part: (renamed.get(names[part], names[part]), part.benchmark))
     regrouped = options.by_file or options.by_folder
     notes = [] if regrouped else list(_look_alike_notes(runs, options, given))
     notes += _look_alike_models(runs)
@@ -93,10 +92,7 @@ def _joined(*names: str) -> str:
 
 def _index_groups(parts: Sequence[Part], key: Callable[[int], Hashable]) -> list[list[int]]:
     """Group the parts' positions in the list by a key."""
-    groups = defaultdict(list)
-    for i in range(len(parts)):
-        groups[key(i)].append(i)
-    return list(groups.values())
+    return list(group_by(range(len(parts)), key).values())
 
 
 def _base_names(parts: Sequence[Part], usual: Mapping[str, str]) -> list[str]:

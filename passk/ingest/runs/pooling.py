@@ -13,6 +13,7 @@ from passk.ingest.runs.doubts import with_doubts
 from passk.ingest.runs.labels import with_labels
 from passk.ingest.vocabulary.spelling import same_tasks
 from passk.model.exported import from_exported_columns
+from passk.model.grouping import group_by
 from passk.model.options import ErrorRule
 from passk.model.run import NO_CAUSE, OTHER_CAUSES, Run, Texts
 from passk.stats.arrays import Floats, Ints
@@ -163,9 +164,7 @@ def _examples(
 
 def by_harness_run(parts: Iterable[Part]) -> dict[str, list[Part]]:
     """Group parts by the run of the harness that they come from, under the name to show for it."""
-    runs = defaultdict(list)
-    for part in parts:
-        runs[part.system.run].append(part)
+    runs = group_by(parts, lambda part: part.system.run)
     named: dict[str, list[Part]] = defaultdict(list)
     for own in runs.values():
         names = [part.source.file.name for part in own]

@@ -1,13 +1,7 @@
 """Files with different tags are named, checked for copies and counted as if loaded apart."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
-from typing import TypeVar
-
 from passk.ingest.parts import TrialSource
 from passk.model.options import ReadOptions
-
-T = TypeVar("T")
 
 
 def tag_of(source: TrialSource, options: ReadOptions) -> str | None:
@@ -21,10 +15,3 @@ def tag_of(source: TrialSource, options: ReadOptions) -> str | None:
 def tag_ending(tag: str | None) -> str:
     """What a tag adds to a model's name."""
     return f" ({tag})" if tag else ""
-
-
-def by_tag(items: Iterable[T], tag: Callable[[T], str | None]) -> dict[str | None, list[T]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[tag(item)].append(item)
-    return groups

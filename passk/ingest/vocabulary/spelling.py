@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Mapping
+
+from passk.model.grouping import group_by
 
 _MARKUP = re.compile(r"\x1b\[[\d;]*m|^\*\*|\*\*$|</?(?:b|i|em|strong)>|&nbsp;")
 
@@ -39,7 +40,5 @@ def same_tasks(trials_by_task: Mapping[str, int]) -> dict[str, str]:
 
 def _groups(trials: Mapping[str, int]) -> list[list[str]]:
     """Return each set of two or more spellings, the commonest first."""
-    groups = defaultdict(list)
-    for name in trials:
-        groups[plain_spelling(name)].append(name)
+    groups = group_by(trials, plain_spelling)
     return [sorted(g, key=lambda name: (-trials[name], name)) for g in groups.values() if g[1:]]
