@@ -71,7 +71,7 @@ def given_labels(data: Dataset) -> dict[TrialKey, bool]:
 
 
 def _require_trials(data: Dataset, run: Run) -> None:
-    for source in (part.source for part in picking.parts_of(data, run)):
+    for source in (part.source for part in data.parts_of(run)):
         if (saved := isinstance(source, SavedSource)) or source.kind == "counts":
             what = "is a saved run, which keeps no transcripts" if saved else "holds only counts"
             raise PasskError(

@@ -79,7 +79,7 @@ def _save(
                 label=draft.header.shown_label,
                 time=draft.header.time or None,
                 tasks=len(draft.run.task_ids),
-                trials=int(draft.run.graded.sum() + draft.run.errors.sum()),
+                trials=int(draft.run.tried.sum()),
                 new=new,
             )
             for draft, path, new in stored

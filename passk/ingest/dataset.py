@@ -99,6 +99,11 @@ class Dataset:
         paths = {path for load in loads for file in load.reports for path in file.paths}
         return list(replace(self.options, files=files).arguments(paths.union(*patterns.values())))
 
+    def parts_of(self, run: Run) -> list[Part]:
+        """The parts of a run's model, on each of its benchmarks."""
+        benchmarks = dict.fromkeys(run.task_benchmarks.tolist())
+        return [part for one in benchmarks for part in self.load.parts.get((run.model, one), ())]
+
     def trials(self, model: str, benchmark: str, task_id: str, *, limit: int = 500) -> list[Trial]:
         """Return one task's trials, in the order of the files. A table of counts has none.
 
@@ -134,13 +139,12 @@ class Dataset:
 
         The number is the trial's place in what `trials` returns, from 1. Pages show it after `#`.
         """
-        tasks, found = set(zip(run.task_benchmarks, run.task_ids, strict=True)), {}
-        for benchmark in sorted(set(run.task_benchmarks)):
-            for part in self.load.parts.get((run.model, benchmark), ()):
-                columns = (part.labels.get(name, ()) for name in ("task", "number", "label"))
-                for task, number, label in zip(*columns, strict=True):
-                    if (benchmark, task) in tasks:
-                        found[benchmark, task, int(number)] = bool(label)
+        tasks, found = set(run.task_keys), {}
+        for part in self.parts_of(run):
+            columns = (part.labels.get(name, ()) for name in ("task", "number", "label"))
+            for task, number, label in zip(*columns, strict=True):
+                if (part.benchmark, task) in tasks:
+                    found[part.benchmark, task, int(number)] = bool(label)
         return found
 
     def detail(self, ref: TrialRef) -> TrialDetail:

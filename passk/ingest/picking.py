@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from passk.ingest.blinding import blinded
 from passk.ingest.dataset import Dataset
-from passk.ingest.parts import Part, TrialSource
+from passk.ingest.parts import TrialSource
 from passk.ingest.runs.pooling import task_spellings
-from passk.model.run import Run
 from passk.model.trial import TrialDetail, TrialRef
 from passk.store import lookup
 
@@ -28,11 +27,6 @@ class Found(NamedTuple):
     """The number or id that its file gives it, if any."""
     source: TrialSource
     position: int
-
-
-def parts_of(data: Dataset, run: Run) -> list[Part]:
-    benchmarks = dict.fromkeys(run.task_benchmarks.tolist())
-    return [part for one in benchmarks for part in data.load.parts.get((run.model, one), ())]
 
 
 def find(data: Dataset, model: str, picks: Collection[Pick]) -> dict[Pick, Found]:

@@ -43,8 +43,8 @@ def each_trial(data: Dataset, run: Run, progress: Progress | None = None) -> Ite
 
     Raises InputError if a file has changed.
     """
-    keys = zip(run.task_benchmarks.tolist(), run.task_ids.tolist(), strict=True)
-    rows, done, total = {key: row for row, key in enumerate(keys)}, 0, int(run.graded.sum())
+    rows = {key: row for row, key in enumerate(run.task_keys)}
+    done, total = 0, int(run.graded.sum())
     by_benchmark: dict[str, list[Part]] = defaultdict(list)
     for part in _parts(data, run):
         data.load.require_unchanged([part.source.file])
@@ -53,7 +53,9 @@ def each_trial(data: Dataset, run: Run, progress: Progress | None = None) -> Ite
     for benchmark, parts in by_benchmark.items():
         found = lookup.graded_rows(data.load.workspace.database, data.load.rows_of(parts))
         usual = task_spellings(data.load.parts[run.model, benchmark])
-        places = np.array([rows.get((benchmark, usual.get(t, t)), -1) for t in found["task"]], int)
+        places = np.array(
+            [rows.get((benchmark, usual.get(t) or t), -1) for t in found["task"]], int
+        )
         for source in dict.fromkeys(part.source for part in parts):
             start, end = np.searchsorted(found["source"], [source.number, source.number + 1])
             own = start + np.flatnonzero(places[start:end] >= 0)
@@ -65,11 +67,9 @@ def each_trial(data: Dataset, run: Run, progress: Progress | None = None) -> Ite
                     progress(min(done / total, 1), "Reading transcripts")
 
 
-def _parts(data: Dataset, run: Run) -> Iterator[Part]:
-    files = set(run.files)
-    for benchmark in dict.fromkeys(run.task_benchmarks.tolist()):
-        parts = data.load.parts.get((run.model, benchmark), ())
-        yield from (p for p in parts if p.source.kind != "counts" and p.source.file.name in files)
+def _parts(data: Dataset, run: Run) -> list[Part]:
+    files, parts = set(run.files), data.parts_of(run)
+    return [p for p in parts if p.source.kind != "counts" and p.source.file.name in files]
 
 
 def _size(source: TrialSource) -> int:

@@ -80,7 +80,7 @@ def from_exported_columns(run: Run) -> Run:
     if len(run.files) > 1:
         return run  # A rule says nothing about the sum of two runs that each followed it.
     if all(re.fullmatch(r"\d{1,9}", text) for text in (*sizes, *passes)):
-        first_n = np.minimum(np.array(sizes, np.int64), run.graded + run.errors)
+        first_n = np.minimum(np.array(sizes, np.int64), run.tried)
         run = replace(
             run, first_n=first_n, first_passes=np.minimum(np.array(passes, np.int64), first_n)
         )

@@ -18,6 +18,8 @@ from passk.stats.stopping import FIXED_N, UNKNOWN_ORDER, StoppingRule
 from passk.stats.stopping_detection import recognise, without_errors
 
 Texts = NDArray[np.object_]
+TaskKey = tuple[str, str]
+"""A task's benchmark and id."""
 NO_CAUSE = "No cause recorded"
 OTHER_CAUSES = "Other causes"
 DOUBTS = ("cached_trials", "cached_passes", "stray_trials", "stray_passes", "skipped_trials")
@@ -104,6 +106,15 @@ class Run:
         return f"{self.model} on {self.benchmark}" if self.benchmark else self.model
 
     @property
+    def task_keys(self) -> list[TaskKey]:
+        return list(zip(self.task_benchmarks.tolist(), self.task_ids.tolist(), strict=True))
+
+    @property
+    def tried(self) -> Ints:
+        """Trials per task, with or without a grade."""
+        return self.graded + self.errors
+
+    @property
     def graded_beside_error(self) -> int:
         return 0 if self.beside_error is None else int(self.beside_error.sum())
 
@@ -151,7 +162,7 @@ class Run:
     @cached_property
     def n(self) -> Ints:
         """Trials per task under the error rule."""
-        return self.graded + self.errors if self.error_rule == "fail" else self.graded
+        return self.tried if self.error_rule == "fail" else self.graded
 
     @cached_property
     def kept(self) -> NDArray[np.bool_]:
@@ -176,12 +187,12 @@ class Run:
     @cached_property
     def stopping(self) -> StoppingRule:
         """How outcomes decided the number of trials, if they did. An error counts as a try."""
-        ran = self.graded + self.errors > 0
+        ran = self.tried > 0
         graded, c, errors = self.graded[ran], self.passes[ran], self.errors[ran]
         first = None if self.first_passes is None else self.first_passes[ran]
         rule = self.inherited_stopping
         if rule is None:
-            rule = recognise(graded + errors, c, first)
+            rule = recognise(self.tried[ran], c, first)
         if self.error_rule == "exclude":
             rule = without_errors(rule, graded, c, errors)
         return UNKNOWN_ORDER if rule.irregular and first is None else rule

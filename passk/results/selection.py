@@ -12,7 +12,7 @@ import numpy as np
 from passk.model.declared import hint
 from passk.model.errors import PasskError
 from passk.model.notes import Note
-from passk.model.run import Run
+from passk.model.run import Run, TaskKey
 from passk.model.weighting import Weighting, agreed, end_to_end
 from passk.stats.arrays import Ints
 from passk.stats.batch_spread import stacked
@@ -20,7 +20,6 @@ from passk.stats.stopping import FIXED_N, UNKNOWN_ORDER, StoppingRule
 from passk.text.masking import masked_name
 from passk.text.words import listed
 
-TaskKey = tuple[str, str]
 _EARLIER = re.compile(r"\b(before|baseline|old)\b", re.IGNORECASE)
 
 
@@ -149,9 +148,8 @@ def _common_rule(runs: Sequence[Run]) -> StoppingRule:
 
 def task_rows(run: Run) -> dict[TaskKey, int]:
     """Where each task that has trials lies in the run's arrays."""
-    rows = np.flatnonzero(run.kept)
-    keys = zip(run.task_benchmarks[rows].tolist(), run.task_ids[rows].tolist(), strict=True)
-    return dict(zip(keys, rows.tolist(), strict=True))
+    keys = run.task_keys
+    return {keys[row]: row for row in np.flatnonzero(run.kept).tolist()}
 
 
 def shared_rows(runs: Sequence[Run]) -> list[Ints]:
@@ -187,7 +185,7 @@ def line_up_tasks(runs: Sequence[Run]) -> list[Ints]:
         for run in runs[1:]
     ):
         return [np.arange(len(first.n))] * len(runs)
-    keys = [list(zip(r.task_benchmarks.tolist(), r.task_ids.tolist(), strict=True)) for r in runs]
+    keys = [run.task_keys for run in runs]
     places = {key: place for place, key in enumerate(sorted(set().union(*keys)))}
     rows = np.full((len(runs), len(places)), -1)
     for row, own in zip(rows, keys, strict=True):

@@ -96,7 +96,7 @@ def with_replays_cached(
             for slot in _replayed(later, original):
                 if not (row := later.trials[slot][1]).cached:
                     rows[id(row)], names[original.first.file.name] = (own[0].log.benchmark, row), 0
-    places = {key: i for i, key in enumerate(zip(run.task_benchmarks, run.task_ids, strict=True))}
+    places = {key: i for i, key in enumerate(run.task_keys)}
     trials, passes = run.doubted("cached_trials"), run.doubted("cached_passes")
     for benchmark, row in rows.values():
         key = masked_name(benchmark.strip()), masked_name(row.task.strip())

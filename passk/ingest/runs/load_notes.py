@@ -84,7 +84,7 @@ def _errors(runs: Sequence[Run]) -> list[Note]:
 
 def _error_note(run: Run) -> tuple[float, Note]:
     """Return how far the error rule moves pass@1, and the note that says so."""
-    errors, trials = int(run.errors.sum()), run.graded + run.errors
+    errors, trials = int(run.errors.sum()), run.tried
     start = f"{run.label} has no grade for {errors:,} of {count(int(trials.sum()), 'trial')}"
     if not run.graded.any():
         message = f"{start}, so it says nothing about the model."

@@ -212,7 +212,7 @@ def _pool_hides_stopping_rule(parts: Sequence[Part], n: Ints, c: Ints) -> bool:
 
 def _with_first_passes(database: Database, run: Run, parts: Sequence[Part]) -> Run:
     """Where outcomes may have decided how many trials ran, count the passes among the first."""
-    trials = run.graded + run.errors
+    trials = run.tried
     n, ordered = trials[trials > 0], all(part.source.kind != "counts" for part in parts)
     if all(part.source.stops_on_pass for part in parts) and run.passes.max(initial=0) <= 1:
         return replace(run, inherited_stopping=StoppingRule(passes=1))

@@ -172,7 +172,7 @@ def _weights(run: Run, name: str) -> Floats:
     numbers = {text: number(text) for text in set(texts)}
     weights = np.array([numbers[text] for text in texts], float)
     where = f"in column {quoted(name)}" + hint("weight_column", end="")
-    ran = run.graded + run.errors > 0
+    ran = run.tried > 0
     for wrong, problem in (
         (ran & (texts == ""), "no weight"),
         ((texts != "") & ~np.isfinite(weights), "a weight that is not a number"),

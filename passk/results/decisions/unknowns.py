@@ -158,9 +158,9 @@ def ledger(runs: Sequence[Run], plan: Plan) -> Ledger:
 def _expected_trials(runs: Sequence[Run], plan: Plan, nightly: Ints | None) -> list[Ints]:
     """For each run, the trials that each task should have."""
     first, judged = runs[0], runs[-1]
-    sizes = first.graded + first.errors if nightly is None else nightly
-    both = (sizes > 0) & (judged.graded + judged.errors > 0)
-    same = (both & (sizes == judged.graded + judged.errors)).sum()
+    sizes = first.tried if nightly is None else nightly
+    both = (sizes > 0) & (judged.tried > 0)
+    same = (both & (sizes == judged.tried)).sum()
     ragged = len(runs) > 1 and bool(same > _SAME_DESIGN * both.sum())
     numbered = [run.n + run.doubted("skipped_trials") for run in runs]
     expected = [
@@ -182,7 +182,7 @@ def usual_trials(run: Run, *, ragged: bool = False) -> Ints:
 
     Where the run is `ragged` on purpose, the usual n is the median.
     """
-    reach = run.graded + run.errors + run.doubted("skipped_trials")
+    reach = run.tried + run.doubted("skipped_trials")
 
     def usual(tasks: Bools) -> int:
         # An errored trial that was run again would make its task look longer than was planned.

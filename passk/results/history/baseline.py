@@ -190,7 +190,7 @@ def _usual_errors(benchmarks: Sequence[Sequence[Snapshot]], new: Sequence[Snapsh
     """Errors that come every night, tonight included, are the agent's own and not an outage."""
 
     def trials(snapshots: Sequence[Snapshot]) -> Ints:
-        return np.array([(one.run.graded + one.run.errors).sum() for one in snapshots])
+        return np.array([one.run.tried.sum() for one in snapshots])
 
     def shares(snapshots: Sequence[Snapshot]) -> Floats:
         errors = [one.run.errors.sum() for one in snapshots]

@@ -43,7 +43,7 @@ class TaskGrid:
         latest, families = None, np.full(len(ids), "", object)
         for row, (run, sample) in enumerate(zip(runs, samples, strict=True)):
             columns = np.fromiter(map(index.__getitem__, run.task_ids), np.intp)
-            ran[row, columns] = run.graded + run.errors > 0
+            ran[row, columns] = run.tried > 0
             if sample is not None:
                 n[row, columns[run.kept]], c[row, columns[run.kept]] = sample.n, sample.c
             if run.weighting:

@@ -142,7 +142,7 @@ def _points(line: Timeline, k: int, analysis: Analysis) -> Iterator[SnapshotPoin
             label=snapshot.label,
             time=snapshot.time.isoformat() if snapshot.time else None,
             tasks=int(run.kept.sum()),
-            trials=int(run.graded.sum() + run.errors.sum()),
+            trials=int(run.tried.sum()),
             errors=int(run.errors.sum()),
             pass_1=pass_1,
             added=int(added[row]),
