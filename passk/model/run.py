@@ -1,6 +1,6 @@
 """A run: all trials of one system on one benchmark, counted per task."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
@@ -233,3 +233,19 @@ class Run:
             return None
         numbers = np.unique(self.families, return_inverse=True)[1]
         return np.where(self.families == "", -1 - np.arange(len(numbers)), numbers)
+
+
+def combined_counts(runs: Sequence[Run], combine: Callable[[list[Ints]], Ints]) -> dict[str, Any]:
+    """The counts of trials that a verdict rests on, as fields for a run that is made from these.
+
+    `combine` gets one count from each run, with zeros for a run that lacks it.
+    """
+    found: dict[str, Any] = {}
+    for name in ("graded", "passes", "errors"):
+        found[name] = combine([getattr(run, name) for run in runs])
+    for name in ("doubts", "labels"):
+        found[name] = {
+            key: combine([getattr(run, name).get(key, np.zeros_like(run.graded)) for run in runs])
+            for key in dict.fromkeys(key for run in runs for key in getattr(run, name))
+        }
+    return found

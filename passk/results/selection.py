@@ -12,7 +12,7 @@ import numpy as np
 from passk.model.declared import hint
 from passk.model.errors import PasskError
 from passk.model.notes import Note
-from passk.model.run import Run, TaskKey
+from passk.model.run import Run, TaskKey, combined_counts
 from passk.model.weighting import Weighting, agreed, end_to_end
 from passk.stats.arrays import Ints
 from passk.stats.batch_spread import stacked
@@ -68,12 +68,10 @@ def pooled(runs: Sequence[Run]) -> Run:
     if len(runs) == 1:
         return runs[0]
 
-    def joined(name: str) -> Ints:
-        return np.concatenate([getattr(run, name) for run in runs])
-
     def everywhere(name: str) -> Any:
         """A per-task array that only means something if every run has it."""
-        return None if any(getattr(run, name) is None for run in runs) else joined(name)
+        parts = [getattr(run, name) for run in runs]
+        return None if any(part is None for part in parts) else np.concatenate(parts)
 
     def by_key(name: str, missing: str | int) -> dict[str, Any]:
         kind = object if isinstance(missing, str) else np.int64
@@ -100,9 +98,7 @@ def pooled(runs: Sequence[Run]) -> Run:
         benchmark=f"all {len(runs)} benchmarks",
         task_ids=np.concatenate([run.task_ids for run in runs]),
         task_benchmarks=benchmarks,
-        graded=joined("graded"),
-        passes=joined("passes"),
-        errors=joined("errors"),
+        **combined_counts(runs, np.concatenate),
         files=distinct("files"),
         formats=distinct("formats"),
         disagreeing_sources=distinct("disagreeing_sources"),
@@ -115,8 +111,6 @@ def pooled(runs: Sequence[Run]) -> Run:
         batches=stacked([run.batches for run in runs], [len(run.n) for run in runs]),
         batch_numbers=(),
         stray_batches=distinct("stray_batches"),
-        doubts=by_key("doubts", 0),
-        labels=by_key("labels", 0),
         weighting=end_to_end([run.weighting for run in runs]),
         families=anywhere("families", ""),
         first_passes=everywhere("first_passes"),

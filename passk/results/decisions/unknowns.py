@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from passk.model.run import Run, Texts
+from passk.model.run import Run, Texts, combined_counts
 from passk.model.task_versions import task_versions
 from passk.results.decisions.pairing import can_judge
 from passk.results.selection import common_weighting, line_up_tasks
@@ -255,30 +255,26 @@ def _on_all_tasks(runs: Sequence[Run]) -> tuple[list[Run], list[Ints]]:
     ids[ids == ""] = [f"unstarted task {i + 1}" for i in range((ids == "").sum())]
     benchmarks, families = shared("task_benchmarks", ""), shared("families", "")
     weighting = common_weighting(runs, rows)
-    lined = [
-        Run(
+
+    def lined(run: Run, own: Ints) -> Run:
+        return Run(
             model=run.model,
             benchmark=run.benchmark,
             task_ids=ids,
             task_benchmarks=benchmarks,
             weighting=weighting,
             families=families,
-            graded=_taken(run.graded, own, 0),
-            passes=_taken(run.passes, own, 0),
-            errors=_taken(run.errors, own, 0),
+            **combined_counts([run], lambda each: _taken(each[0], own, 0)),
             first_passes=_taken(run.first_passes, own, 0),
             first_n=_taken(run.first_n, own, 0),
             task_columns={name: _taken(v, own, "") for name, v in task_versions(run).items()},
-            doubts={name: _taken(counts, own, 0) for name, counts in run.doubts.items()},
             batches=None if run.batches is None else run.batches[own] * (own >= 0)[:, None],
-            labels={name: _taken(counts, own, 0) for name, counts in run.labels.items()},
             error_rule=run.error_rule,
             inherited_stopping=run.stopping,
             planned_n=run.planned_n,
         )
-        for run, own in zip(runs, rows, strict=True)
-    ]
-    return lined, rows
+
+    return list(map(lined, runs, rows)), rows
 
 
 def _taken(values: Any, rows: Ints, missing: Any) -> Any:

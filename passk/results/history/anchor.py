@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from passk.model.run import DOUBTS, Run
+from passk.model.run import Run, combined_counts
 from passk.model.snapshot import History
 from passk.model.task_versions import task_versions
 from passk.results.decisions.unknowns import usual_trials
@@ -131,32 +131,27 @@ def _pooled(history: History, line: Timeline, cells: Bools) -> Anchor:
             row[own] = missing if given is None else given
         return np.where(cells[rows], found, missing)
 
-    def total(name: str) -> Ints:
-        return np.asarray(table([getattr(run, name) for run in runs]).sum(axis=0))
-
     def distinct(texts: Sequence[Any]) -> Any:
         return np.array([", ".join(sorted(set(own) - {""})) for own in table(texts, "").T], object)
 
     samples = (grid.samples[row] for row in rows)
     [(rule, _)] = Counter(one.stopping if one else FIXED_N for one in samples).most_common(1)
     sizes = table([np.maximum(usual_trials(run, ragged=True), run.n) for run in runs])
-    doubts = {name: table([run.doubts.get(name) for run in runs]).sum(axis=0) for name in DOUBTS}
-    doubts["skipped_trials"] = (sizes.sum(axis=0) - total("n")) * (rule == FIXED_N)
+    counts = combined_counts(runs, lambda each: table(each).sum(axis=0))
+    lacking = sizes.sum(axis=0) - table([run.n for run in runs]).sum(axis=0)
+    counts["doubts"]["skipped_trials"] = lacking * (rule == FIXED_N)
     batches = []
     for one, own, marked in zip(runs, columns, cells[rows], strict=True):
         if one.batches is not None:
             batches.append(np.zeros((len(marked), one.batches.shape[1]), np.int8))
             batches[-1][own] = one.batches * marked[own, None]
-    labels = dict.fromkeys(name for run in runs for name in run.labels)
     versions = dict.fromkeys(name for run in runs for name in task_versions(run))
     run = Run(
         model=history.model,
         benchmark=history.benchmark,
         task_ids=grid.task_ids,
         task_benchmarks=np.full(len(grid.task_ids), history.benchmark, object),
-        graded=total("graded"),
-        passes=total("passes"),
-        errors=total("errors"),
+        **counts,
         error_rule=runs[0].error_rule,
         task_columns={n: distinct([run.task_columns.get(n) for run in runs]) for n in versions},
         weighting=grid.weighting,
@@ -164,9 +159,7 @@ def _pooled(history: History, line: Timeline, cells: Bools) -> Anchor:
         first_n=(grid.n * cells).sum(axis=0),
         first_passes=(grid.c * cells).sum(axis=0),
         inherited_stopping=rule,
-        doubts=doubts,
         batches=np.hstack(batches) if batches else None,
-        labels={name: table([run.labels.get(name) for run in runs]).sum(axis=0) for name in labels},
     )
     used, held = cells.sum(axis=0) > 0, cells.sum(axis=1)
     nightly = np.nanquantile(np.where(sizes, sizes, np.nan)[:, used], 0.5, axis=0, method="lower")
