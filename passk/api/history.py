@@ -19,13 +19,12 @@ from passk.model.run import Run
 from passk.model.settings import Settings
 from passk.model.snapshot import History
 from passk.results.history.baseline import Baseline, baseline_for
-from passk.results.history.timeline import timeline
+from passk.results.history.timeline import USUAL_K, timeline
 from passk.results.history.trend import Trend, follow
 from passk.results.selection import notes_for, one_model, runs_of
 
 _ABOUT_POOLING = ("pooled", "look_alike_runs", "equal_files", "tasks_dropped")
 """The codes of the notes on adding snapshots up, which a trend and a save do not do."""
-_USUAL_K = 4
 
 
 @question
@@ -44,7 +43,7 @@ def trend(data: "Data | History", settings: Settings) -> Trend:
         >>> [(change.at, change.direction) for change in result.runs[0].changes]
         [('2026-03-10', 'worse')]
     """
-    k, analysis = settings.one_k or _USUAL_K, analysis_of(settings)
+    k, analysis = settings.one_k or USUAL_K, analysis_of(settings)
     if isinstance(data, History):
         return follow([data], k, analysis, [note for one in data.snapshots for note in one.notes])
     loaded = dataset(data, settings.reading)
@@ -86,7 +85,7 @@ def around_change(data: Dataset, settings: Settings) -> tuple[Run, Run]:
     [history, *others] = histories(data, model=settings.model, benchmark=settings.benchmark)
     if others:
         raise PasskError("There are several histories. Pick one" + hint("model", "benchmark"))
-    k = settings.at or max(settings.k, default=_USUAL_K)
+    k = settings.at or max(settings.k, default=USUAL_K)
     before, after = timeline(history, k, analysis_of(settings)).around(str(settings.change))
     earlier, later = (f"{history.model} {word} {settings.change}" for word in ("before", "from"))
     return replace(before, model=earlier), replace(after, model=later)
@@ -110,7 +109,7 @@ def history_baseline(
     candidate: Dataset,
     model: str | None = None,
     *,
-    k: int = 4,
+    k: int = USUAL_K,
     accepted: str | None = None,
     quarantine: Sequence[str] = (),
 ) -> Baseline:

@@ -229,10 +229,13 @@ class Run:
 
     @cached_property
     def _family_numbers(self) -> Ints | None:
-        if self.families is None:
-            return None
-        numbers = np.unique(self.families, return_inverse=True)[1]
-        return np.where(self.families == "", -1 - np.arange(len(numbers)), numbers)
+        return None if self.families is None else family_numbers(self.families)
+
+
+def family_numbers(families: Texts) -> Ints:
+    """Number the tasks' families. A task with no family gets a number of its own."""
+    numbers = np.unique(families, return_inverse=True)[1]
+    return np.where(families == "", -1 - np.arange(len(numbers)), numbers)
 
 
 def combined_counts(runs: Sequence[Run], combine: Callable[[list[Ints]], Ints]) -> dict[str, Any]:

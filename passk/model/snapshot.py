@@ -53,5 +53,9 @@ class Span:
     last: str
     snapshots: int
 
+    @classmethod
+    def of(cls, snapshots: Sequence[Snapshot]) -> "Span":
+        return cls(snapshots[0].label, snapshots[-1].label, len(snapshots))
+
     def __str__(self) -> str:
         return " to ".join(dict.fromkeys([self.first, self.last]))

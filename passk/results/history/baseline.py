@@ -11,7 +11,7 @@ from passk.model.declared import hint
 from passk.model.errors import PasskError
 from passk.model.notes import Note
 from passk.model.run import Run
-from passk.model.snapshot import History, Snapshot
+from passk.model.snapshot import History, Snapshot, Span
 from passk.results.decisions.required_tasks import matching
 from passk.results.history.anchor import anchor
 from passk.results.selection import pooled
@@ -74,7 +74,7 @@ def baseline_for(
         )
     used = [snapshot for _, snapshots in found for snapshot in snapshots]
     longest = max((snapshots for _, snapshots in found), key=len)
-    span = " to ".join(dict.fromkeys([longest[0].label, longest[-1].label]))
+    span = Span.of(longest)
     said = f"The baseline is {count(len(longest), 'snapshot')} of {own[0].model}, {span}."
     return Baseline(
         run=replace(

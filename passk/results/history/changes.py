@@ -8,6 +8,7 @@ from scipy.special import ndtri
 
 from passk.model.analysis import Analysis
 from passk.model.run import NO_CAUSE, Run
+from passk.results.failures.causes import failures_by_cause
 from passk.results.history.timeline import Tested, Timeline
 from passk.stats.arrays import Floats, Ints
 from passk.stats.metrics import Metric
@@ -190,12 +191,10 @@ def _cause_shifts(before: Run, after: Run, sign: float) -> tuple[CauseShift, ...
         return ()
 
     def shares(run: Run) -> dict[str, float]:
-        found: dict[str, float] = {}
-        errors = run.error_causes if run.error_rule == "fail" else {}
-        for cause, trials in (*run.failure_causes.items(), *errors.items()):
-            share = np.average(trials / np.maximum(run.n, 1), weights=weights)
-            found[cause] = found.get(cause, 0) + float(share)
-        return found
+        return {
+            cause: float(np.average(trials / np.maximum(run.n, 1), weights=weights))
+            for cause, trials in failures_by_cause(run).items()
+        }
 
     old, new = shares(before), shares(after)
     moves = {cause: sign * (old.get(cause, 0) - new.get(cause, 0)) for cause in old | new}

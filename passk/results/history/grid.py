@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from passk.model.run import Run, Texts
+from passk.model.run import Run, Texts, family_numbers
 from passk.model.weighting import Weighting
 from passk.stats.arrays import Bools, Floats, Ints
 from passk.stats.metrics import Metric
@@ -51,8 +51,6 @@ class TaskGrid:
                 own[columns], slices[columns] = latest.own, latest.slices
             if run.families is not None:
                 families[columns] = run.families
-        numbers = np.unique(families, return_inverse=True)[1]
-        numbers = np.where(families == "", -1 - np.arange(len(ids)), numbers)
         return cls(
             task_ids=np.array(ids, object),
             samples=samples,
@@ -60,7 +58,7 @@ class TaskGrid:
             c=c,
             ran=ran,
             weighting=replace(latest, own=own, slices=slices) if latest and own.any() else None,
-            families=numbers if (families != "").any() else None,
+            families=family_numbers(families) if (families != "").any() else None,
         )
 
     def weights(self, judged: Bools) -> Floats:

@@ -7,11 +7,9 @@ from passk.model.notes import Note
 from passk.model.run import Run
 from passk.model.snapshot import History, Span
 from passk.results.history.task_history import in_brief, task_changes
-from passk.results.history.timeline import on_tasks, timeline
+from passk.results.history.timeline import USUAL_K, on_tasks, timeline
 from passk.text.words import count, percent
 
-_K = 4
-"""As `trend` has by default. The stretch must not move with the k that a question asks for."""
 _RETIRED_AFTER = 7
 """A task that so many of the last snapshots lack no longer counts."""
 ODD_LATEST = "odd_latest"
@@ -26,15 +24,15 @@ class Latest:
 
 def latest(history: History) -> Latest:
     """Pool what followed the last change, and note what the pooled figures may still hide."""
-    line, snapshots = timeline(history, _K), history.snapshots
+    # The stretch must not move with the k that a question asks for.
+    line, snapshots = timeline(history, USUAL_K), history.snapshots
     if not line.steady:
         return Latest(None, ())
     rows, stretch, said = line.steady[-1], None, {}
     recent = set(line.grid.task_ids[line.grid.ran[rows[-_RETIRED_AFTER:]].any(axis=0)])
     retired = len(recent) < line.grid.ran[rows].any(axis=0).sum()
     if line.moves or retired:
-        pooled = rows[-1:] if line.stops_on_outcomes(rows) else rows
-        span = Span(snapshots[pooled[0]].label, snapshots[pooled[-1]].label, len(pooled))
+        span = Span.of(line.pooled_snapshots(rows))
         stretch = on_tasks(line.pool(rows), recent), span
         why = "changed over time" if line.moves else "retired tasks"
         said["latest_stretch"] = (

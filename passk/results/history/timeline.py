@@ -10,7 +10,7 @@ import numpy as np
 from passk.model.analysis import DEFAULT_ANALYSIS, Analysis
 from passk.model.errors import PasskError
 from passk.model.run import Run
-from passk.model.snapshot import History
+from passk.model.snapshot import History, Snapshot, Span
 from passk.results.history.grid import TaskGrid
 from passk.stats.arrays import Bools, Floats, Ints
 from passk.stats.metrics import PASS_HAT_K, Metric
@@ -19,6 +19,8 @@ from passk.stats.trend.outages import outages
 from passk.stats.trend.slides import Slide, slides
 from passk.text.words import listed, quoted
 
+USUAL_K = 4
+"""The k at which a history is scanned, unless a question gives one."""
 _ENOUGH_TASKS = 0.5
 """The share of each snapshot's tasks that must have k trials, for the metric to be tested at k."""
 
@@ -81,12 +83,14 @@ class Timeline:
     def stops_on_outcomes(self, rows: Ints) -> bool:
         return any(sample and sample.stopping for sample in (self.grid.samples[i] for i in rows))
 
-    def pool(self, stretch: Ints) -> Run:
+    def pooled_snapshots(self, stretch: Ints) -> list[Snapshot]:
         """Counts that stopped on their outcomes cannot be added up, so the latest stand for all."""
         rows = stretch[-1:] if self.stops_on_outcomes(stretch) else stretch
-        snapshots = [self.history.snapshots[row] for row in rows]
-        span = " to ".join(dict.fromkeys([snapshots[0].label, snapshots[-1].label]))
-        run = self.history.pool(snapshots, f"{self.history.model} ({span})")
+        return [self.history.snapshots[row] for row in rows]
+
+    def pool(self, stretch: Ints) -> Run:
+        snapshots = self.pooled_snapshots(stretch)
+        run = self.history.pool(snapshots, f"{self.history.model} ({Span.of(snapshots)})")
         # A run has no weights if its snapshots differ in them, so it takes the latest.
         columns = np.searchsorted(self.grid.task_ids, run.task_ids).clip(
             0, self.grid.n.shape[1] - 1
