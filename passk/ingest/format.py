@@ -17,9 +17,8 @@ from passk.ingest.files.documents import Bulk, JsonFile
 from passk.ingest.files.input_file import InputFile, System
 from passk.ingest.files.sidecars import Sidecars
 from passk.model.declared import hint
-from passk.model.errors import QuestionError
 from passk.model.grades import FULL_MARKS, Grade, PassRule
-from passk.model.reading import Doubt, Reading
+from passk.model.reading import Doubt
 from passk.model.recipe import Recipe
 from passk.model.trial import TrialDetail
 from passk.text.words import listed, quoted
@@ -162,15 +161,12 @@ class SourceFile:
         if wanted is None or wanted not in available:
             problem = f"has no scorer {quoted(wanted)}" if wanted else "has several scorers"
             names = listed(map(quoted, available), most=MAX_CHOICES, last="or")
-            reading = Reading(
-                files=(self.file.name,),
-                match=(self.file.name,),
-                recipe=replace(self.recipe, scorer=next(iter(available), None)),
-                doubts=(Doubt("guess", f"It {problem}. Pick {names}" + hint("scorer")),),
+            text = f"{problem}. Pick {names}" + hint("scorer")
+            raise self.file.question(
+                Doubt("guess", "It " + text),
+                replace(self.recipe, scorer=next(iter(available), None)),
                 scorers=tuple(available),
-            )
-            raise QuestionError(
-                f"{self.file.name}: it {problem}. Pick {names}" + hint("scorer"), reading
+                said="it " + text,
             )
         return wanted
 

@@ -6,7 +6,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from passk.model.errors import InputError
+from passk.model.errors import InputError, QuestionError
+from passk.model.reading import Doubt, Reading
+from passk.model.recipe import Names, Recipe
 from passk.text.masking import masked_name, masked_settings
 
 UNKNOWN_SETTING = "unknown"
@@ -55,6 +57,14 @@ class InputFile:
 
     def error(self, problem: str, place: str = "") -> InputError:
         return InputError((f"{self.name}, {place}: " if place else f"{self.name}: ") + problem)
+
+    def question(
+        self, doubt: Doubt, proposed: Recipe, *, scorers: Names = (), said: str = ""
+    ) -> QuestionError:
+        """Ask how to read this one file. The message has the doubt's text, unless one is `said`."""
+        own = (self.name,)
+        reading = Reading(files=own, match=own, recipe=proposed, doubts=(doubt,), scorers=scorers)
+        return QuestionError(f"{self.name}: " + (said or doubt.text), reading)
 
 
 class NoResultsError(Exception):

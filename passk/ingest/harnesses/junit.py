@@ -23,7 +23,7 @@ from passk.ingest.vocabulary.marks import INFRASTRUCTURE_ERROR
 from passk.model.declared import hint
 from passk.model.errors import QuestionError
 from passk.model.grades import Grade
-from passk.model.reading import Doubt, Reading
+from passk.model.reading import Doubt
 from passk.model.trial import Check, Step, TrialDetail
 from passk.text.masking import cut
 from passk.text.words import count, listed, quoted
@@ -119,13 +119,8 @@ def _question(source: SourceFile, name: str) -> QuestionError:
         f"The number in {quoted(name)} could count repeats of one test, or name separate tasks."
         " Say which" + hint("lookalikes", value="repeats|tasks")
     )
-    reading = Reading(
-        files=(source.file.name,),
-        match=(source.file.name,),
-        recipe=replace(source.recipe, lookalikes="tasks" if ")[" in name else "repeats"),
-        doubts=(Doubt("guess", text),),
-    )
-    return QuestionError(f"{source.file.name}: " + text, reading)
+    proposed = replace(source.recipe, lookalikes="tasks" if ")[" in name else "repeats")
+    return source.file.question(Doubt("guess", text), proposed)
 
 
 def _remarks(

@@ -12,9 +12,8 @@ from passk.ingest.harnesses import fields as f
 from passk.ingest.harnesses.settings import settings
 from passk.ingest.vocabulary.marks import Grading, mark
 from passk.model.declared import hint
-from passk.model.errors import QuestionError
 from passk.model.grades import FULL_MARKS, Grade, PassRule
-from passk.model.reading import Doubt, Reading
+from passk.model.reading import Doubt
 from passk.model.trial import Check, Step, TrialDetail
 from passk.text.masking import cut
 from passk.text.words import listed, quoted
@@ -160,10 +159,8 @@ def _check_labels(
             f"whether {quoted(unread[0])} passes" if source.recipe.pass_values else "which pass"
         )
         problem += hint("pass_values", "fail_values")
-        name, doubts = (source.file.name,), (Doubt("guess", problem),)
-        recipe = replace(source.recipe, scorer=scorer)
-        reading = Reading(files=name, match=name, recipe=recipe, doubts=doubts, scorers=scorers)
-        raise QuestionError(f"{source.file.name}: " + problem, reading)
+        proposed = replace(source.recipe, scorer=scorer)
+        raise source.file.question(Doubt("guess", problem), proposed, scorers=scorers)
 
 
 FORMAT = PydanticEvals()

@@ -15,9 +15,8 @@ from operator import methodcaller
 from passk.ingest.files.input_file import InputFile
 from passk.ingest.files.reports import failed, skipped
 from passk.ingest.logs.counting import RANDOM_ID_LENGTH, ParsedLog
-from passk.model.errors import QuestionError
 from passk.model.file_report import FileReport
-from passk.model.reading import Doubt, Reading
+from passk.model.reading import Doubt
 
 FEWEST_MEASUREMENTS = 5
 """Two runs do not share this many different times, durations or costs by chance."""
@@ -58,14 +57,9 @@ def _report(file: InputFile, own: ParsedLog | None, other: ParsedLog) -> FileRep
     if not same:
         return skipped(file, reason, copy_of=original.name)
     text = f"It equals {original.name}, and no id shows if it is a copy or another run."
-    reading = Reading(
-        files=(file.name,),
-        match=(file.name,),
-        recipe=replace(own.recipe, copies="once"),
-        doubts=(Doubt("copy", text),),
-    )
     advice = "Add --copies once or --copies separate, or run passk init."
-    return failed(file, QuestionError(f"{file.name}: {text} {advice}", reading))
+    proposed = replace(own.recipe, copies="once")
+    return failed(file, file.question(Doubt("copy", text), proposed, said=f"{text} {advice}"))
 
 
 def _is_proven(parsed: ParsedLog, *, numbered: bool) -> bool:
