@@ -23,7 +23,7 @@ from passk.results.history.timeline import USUAL_K, timeline
 from passk.results.history.trend import Trend, follow
 from passk.results.selection import notes_for, one_model, runs_of
 
-_ABOUT_POOLING = ("pooled", "look_alike_runs", "equal_files", "tasks_dropped")
+_ABOUT_POOLING = ("pooled", "look_alike_runs", "tasks_dropped")
 """The codes of the notes on adding snapshots up, which a trend and a save do not do."""
 
 

@@ -30,7 +30,7 @@ def blinded(detail: TrialDetail, source: TrialSource) -> TrialDetail:
             return name in _REFERENCES
         if name in graded_by or value == detail.explanation:
             return False
-        expected = names.key(name) in names.ranks(names.EXPECTED)
+        expected = names.is_among(name, names.EXPECTED)
         return expected or (names.ends_in(name, _TEXTS) and not names.mentions(name, _TELLING))
 
     return TrialDetail(

@@ -11,7 +11,7 @@ from passk.ingest.recipes.tables import Table
 from passk.model import declared
 from passk.model.declared import hint
 from passk.model.options import ReadOptions
-from passk.model.recipe import EVERY_COLUMN, Names, Recipe
+from passk.model.recipe import EVERY_COLUMN, OUTCOME_WORDS, Names, Recipe
 from passk.text.words import listed, quoted
 
 _FOR_LOGS_TOO = (
@@ -25,7 +25,6 @@ _FOR_LOGS_TOO = (
     "lookalikes",
     "ignore_column",
 )
-_WORDS = ("pass_values", "fail_values", "error_values")
 
 
 def unmatched_picks(
@@ -79,7 +78,7 @@ def unused_options(options: ReadOptions, parsed: Parsed) -> Iterator[str]:
             + hint("labels")
         )
         recipe = replace(recipe, label_column=())
-    yield from _unused(recipe, parsed.tables, _FOR_LOGS_TOO + (_WORDS if by_words else ()))
+    yield from _unused(recipe, parsed.tables, _FOR_LOGS_TOO + (OUTCOME_WORDS if by_words else ()))
     for one in options.files:
         if tables := [table for table in parsed.tables if one.matches(*table.paths)]:
             yield from _unused(one.recipe, tables)

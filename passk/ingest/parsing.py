@@ -70,7 +70,7 @@ def _holds_labels(item: Table | ParsedLog) -> bool:
     return (
         isinstance(item, Table)
         and item.raw.columns[: len(names.LABEL_FILE)] == names.LABEL_FILE
-        and not any(names.key(name) in names.ranks(names.OUTCOME) for name in item.raw.columns)
+        and not any(names.is_among(name, names.OUTCOME) for name in item.raw.columns)
         and not (item.file.chosen or "label" in item.given.outcome_column)
     )
 

@@ -31,7 +31,12 @@ CUT_OFF = Note(
     "truncated",
     "the last line is cut off, as in a run that is still being written, and was left out.",
 )
-"""The end of a sentence that begins by naming the files."""
+FROM_CACHE = Note(
+    "cached",
+    "some trials came from a cache, so they may only repeat an earlier answer.",
+    headline=True,
+)
+"""Each is the end of a sentence that begins by naming the files."""
 
 
 def briefly(notes: Sequence[Note]) -> list[str]:

@@ -15,6 +15,8 @@ Conditions = tuple[Condition, ...]
 EVERY_COLUMN = "*"
 GRADING = ("outcome_column", "pass_if", "n_column", "c_column", "failures_column")
 """The options that say where the grades are."""
+OUTCOME_WORDS = ("pass_values", "fail_values", "error_values")
+"""The options that say what the words in an outcome mean."""
 
 
 def _columns(help: str) -> Any:

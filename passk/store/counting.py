@@ -1,6 +1,7 @@
 """Scans a view once into small groups of rows, and adds those up into tallies per task."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -115,6 +116,14 @@ class Tally:
     `folded` is not 0 if a number is 64 or more."""
     attributes: Mapping[str, Texts]
     causes: CauseCounts | None
+
+
+def sums_by_task(tallies: Iterable[Tally], name: str) -> Counter[str]:
+    """Add up one of some tallies' sums, task by task."""
+    found: Counter[str] = Counter()
+    for tally in tallies:
+        found.update(dict(zip(tally.tasks, tally.sums[name].tolist(), strict=True)))
+    return found
 
 
 def count(

@@ -5,7 +5,6 @@ from typing import Any
 
 from passk.ingest.harnesses import fields as f
 from passk.ingest.harnesses.tool_calls import by_message
-from passk.ingest.harnesses.tool_calls import decoded as decoded
 from passk.model.trial import Step, ToolCall
 
 _UNREAD = Step("", "")

@@ -7,7 +7,7 @@ from typing import Any
 
 from passk.ingest.files.input_file import NoResultsError, System
 from passk.ingest.format import Format, Log, SourceFile
-from passk.ingest.harnesses import conversations, known
+from passk.ingest.harnesses import conversations, known, tool_calls
 from passk.ingest.harnesses import fields as f
 from passk.ingest.harnesses.settings import settings
 from passk.model.grades import FULL_MARKS
@@ -91,7 +91,7 @@ class LiveCodeBench(Format):
 
 def _failure(record: Any, number: int) -> Any:
     """Return what is recorded about a sample's first failed test, which is JSON inside a string."""
-    return conversations.decoded(f.get(record, f"metadata.{number}"))
+    return tool_calls.decoded(f.get(record, f"metadata.{number}"))
 
 
 def _scenario(record: Any) -> str:

@@ -89,7 +89,7 @@ class Promptfoo(Format):
     def fetch(self, source: SourceFile, place: str) -> TrialDetail:
         record = source.json.at(place)
         prompt = f.get(record, "prompt.raw")
-        chat = conversations.decoded(prompt)
+        chat = tool_calls.decoded(prompt)
         asked = conversations.steps(chat if f.get(chat, "0.role") else f.as_text(prompt))
         output = f.get(record, "response.output")
         return TrialDetail(

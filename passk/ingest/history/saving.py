@@ -176,7 +176,7 @@ def _header(
         rows="counts" if any(source.kind == "counts" for source in sources) else "trials",
         pass_rule=source.report.pass_rule,
         scorers=source.report.scorers,
-        threshold=source.header.threshold if isinstance(source, SavedSource) else source.threshold,
+        threshold=source.threshold,
         planned_trials=sum(data.load.reports[file].planned or 0 for file in files) or None,
         unstarted_tasks=run.unstarted_tasks,
         disagreeing_sources=run.disagreeing_sources,

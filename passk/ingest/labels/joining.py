@@ -18,6 +18,7 @@ from passk.model.notes import Note
 from passk.model.options import ReadOptions
 from passk.stats.arrays import Ints
 from passk.store import labels
+from passk.store.counting import sums_by_task
 from passk.store.labels import Arrays, Found, PartKey, Spelling
 from passk.store.schema import LABEL_GAP, UNALIGNED
 from passk.text.words import count, listed, quoted
@@ -147,11 +148,7 @@ def _wanted(table: LabelFile, scopes: Runs) -> list[labels.Wanted]:
 
     @cache
     def trials(scope: int) -> dict[str, int]:
-        sizes: dict[str, int] = {}
-        for tally in (part.tally for part in groups[scope]):
-            for task, n in zip(tally.tasks, tally.sums["trials"], strict=True):
-                sizes[task] = sizes.get(task, 0) + n
-        return sizes
+        return sums_by_task((part.tally for part in groups[scope]), "trials")
 
     for one in found:
         entry = table.entries[one.entry]

@@ -16,7 +16,7 @@ from passk.model.declared import hint
 from passk.model.file_report import FileReport
 from passk.model.grades import TOLERANCE, Grade
 from passk.model.grouping import group_by
-from passk.model.notes import CUT_OFF, Note
+from passk.model.notes import CUT_OFF, FROM_CACHE, Note
 from passk.model.recipe import Names, Recipe
 from passk.model.task_versions import is_version_column
 from passk.model.trial import TrialDetail, TrialRef
@@ -247,8 +247,7 @@ def _remarks(parsed: ParsedLog) -> Iterator[Note]:
     for code, message in log.remarks.items():
         yield Note(code, message, headline=code != "no_metadata")
     if "cached" not in log.remarks and any(row.cached for row in log.rows):
-        message = "some trials came from a cache, so they may only repeat an earlier answer."
-        yield Note("cached", message, headline=True)
+        yield FROM_CACHE
     if log.cut_off:
         yield CUT_OFF
     if any(row.invalidated for row in log.rows):

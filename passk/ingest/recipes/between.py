@@ -1,6 +1,5 @@
 """Checks the layouts of a load against one another. One may repeat another, or add its errors."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ from passk.ingest.recipes.reading import ReadLayout
 from passk.model.declared import hint
 from passk.model.reading import Doubt
 from passk.model.recipe import Recipe
+from passk.store.counting import sums_by_task
 
 
 def compared(found: Sequence[ReadLayout]) -> list[ReadLayout]:
@@ -77,11 +77,7 @@ def _only_errors(recipe: Recipe) -> bool:
 
 def _has_room(results: Count, errors: Count) -> bool:
     """Say whether some results lack no trial, and have a trial that did not pass for each error."""
-    unpassed: Counter[str] = Counter()
-    for tally in results.tallies:
-        unpassed.update(
-            dict(zip(tally.tasks, tally.sums["trials"] - tally.sums["passes"], strict=True))
-        )
+    unpassed = sums_by_task(results.tallies, "trials") - sums_by_task(results.tallies, "passes")
     whole = len(set(results.per_task("trials"))) == 1
     return whole and all(unpassed[task] for tally in errors.tallies for task in tally.tasks)
 

@@ -14,6 +14,7 @@ from passk.ingest.vocabulary.marks import Grading
 from passk.model.declared import hint
 from passk.model.grades import Grade
 from passk.model.reading import Doubt
+from passk.model.recipe import OUTCOME_WORDS
 from passk.text.words import listed, quoted
 
 MOST_WORDS = 50
@@ -61,7 +62,7 @@ def _every_outcome_has_a_grade(count: Count) -> Iterator[Doubt]:
         column = next((name for name in tested if cells[0] in row[name]), tested[0])
         where = f"in {quoted(column)} ({count.place(own[0].source, own[0].position)})"
         if grade is Grade.UNKNOWN:
-            options = hint("pass_values", "fail_values", "error_values")
+            options = hint(*OUTCOME_WORDS)
             text = f"{listed(map(quoted, cells))} {where}: not a pass, a fail or a score" + options
         else:
             text = f"{quoted(cells[0])} {where} is outside 0..1. Set a pass mark" + hint(
@@ -89,9 +90,7 @@ def _unlisted_status(count: Count) -> Doubt | None:
     ):
         return None
     text = f"{listed(map(quoted, cells))} in {quoted(column.name)}: no known status of {tool.name}"
-    return Doubt(
-        "word", text + hint("pass_values", "fail_values", "error_values"), (column.name,), cells
-    )
+    return Doubt("word", text + hint(*OUTCOME_WORDS), (column.name,), cells)
 
 
 def _no_trial_comes_twice(count: Count) -> Iterator[Doubt]:

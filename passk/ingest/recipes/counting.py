@@ -21,6 +21,7 @@ from passk.model.reading import Totals
 from passk.model.recipe import Recipe
 from passk.store import Counted, Database, Tally, count, tallies
 from passk.store.cells import Cells
+from passk.store.counting import sums_by_task
 from passk.store.outcomes import Outcomes
 from passk.store.repeats import Clash, contained_sources, drop_repeated_rows
 from passk.store.tables import TableQuery
@@ -123,10 +124,9 @@ class Count:
         found: list[int] = []
         for own in self.by_run.values():
             own = [t for t in own if self.recipe.copies != "once" or t.source not in self.copies]
-            sums: Counter[str] = Counter()
-            for tally in own if own[1:] else ():
-                sums.update(dict(zip(tally.tasks, tally.sums[name].tolist(), strict=True)))
-            found += own[0].sums[name].tolist() if len(own) == 1 else sums.values()
+            found += (
+                own[0].sums[name].tolist() if len(own) == 1 else sums_by_task(own, name).values()
+            )
         return found
 
     def total(self, name: str) -> int:

@@ -72,11 +72,5 @@ def harmless(free: Columns, details: Details, recipe: Recipe, given: Recipe) -> 
 
 
 def _is_switch(column: Column) -> bool:
-    return {cell.lower() for cell in column.values} <= {
-        "true",
-        "false",
-        "yes",
-        "no",
-        "0",
-        "1",
-    } and bool(column.values)
+    words = {cell.lower() for cell in column.values}
+    return bool(words) and words <= {"true", "false", "yes", "no", "0", "1"}

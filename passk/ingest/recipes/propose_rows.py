@@ -53,7 +53,7 @@ class _Place:
         return _plain_fields(islice(inner, MOST_NODES)) | self.own
 
     def has(self, role: Names) -> bool:
-        return any(_is(key, role) for key in self.own)
+        return any(names.is_among(key, role) for key in self.own)
 
     @cached_property
     def grade(self) -> int:
@@ -63,7 +63,7 @@ class _Place:
             key for key, value in self.fields.items() if isinstance(value, int | float | list)
         }
         if (
-            any(_is(key, _GRADES) for key in flags | (numbers & self.own.keys()))
+            any(names.is_among(key, _GRADES) for key in flags | (numbers & self.own.keys()))
             or {"n", "c"} <= numbers
         ):
             return 2
@@ -170,10 +170,6 @@ def _lists_lost_trials(place: _Place, main: _Place) -> bool:
     return named and place.has(names.TASK) and not main.labels
 
 
-def _is(key: str, role: Names) -> bool:
-    return names.key(key) in names.ranks(role)
-
-
 def _is_flag(value: Any, *, bare: bool = False) -> bool:
     """A `bare` value may also be 0 or 1, or a list of flags."""
     if isinstance(value, str):
@@ -236,10 +232,12 @@ def _is_keyed(objects: Sequence[Object], *, record: bool) -> bool:
     if record or 2 * len(_entries(node)) < len(node) - 4:
         return False
     if not isinstance(values[0], dict | list):
-        fields = any(_is(k, _FIELDS) or names.mentions(k, names.GRADE_WORDS) for k in entries)
+        fields = any(
+            names.is_among(k, _FIELDS) or names.mentions(k, names.GRADE_WORDS) for k in entries
+        )
         flags = all(_is_flag(value, bare=True) for value in values)
         return flags and len(values) > 1 and (numbered or not fields)
-    data = [value for key, value in entries.items() if not _is(key, _FIELDS)]
+    data = [value for key, value in entries.items() if not names.is_among(key, _FIELDS)]
     alike = max((sum(_alike(one, other) for other in data) for one in data[:4]), default=0)
     return 2 * alike > len(values) > 1 or (len(node) == len(data) == 1 and numbered)
 

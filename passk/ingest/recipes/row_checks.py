@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from passk.ingest.harnesses.conversations import decoded
+from passk.ingest.harnesses.tool_calls import decoded
 from passk.ingest.recipes.sample import Column, Columns, chosen
 from passk.ingest.vocabulary import marks, names
 from passk.model.grades import Grade
@@ -43,10 +43,10 @@ def _read(column: Column, outcome: Columns) -> CheckColumn | None:
         return None
     faults = holder in names.ranks(names.FAULTS)
     if path and (column.holds_marks or not column.values):
-        tally = names.key(path[0]) in names.ranks(_TALLIES) and not path[1:]
+        tally = names.is_among(path[0], _TALLIES) and not path[1:]
         check = "" if tally and (column.holds_numbers or not faults) else _check_name(path)
         return CheckColumn(column.name, check, faults) if check else None
-    listed = bool(path) and names.key(path[-1]) in names.ranks(("failed", *names.FAULTS))
+    listed = bool(path) and names.is_among(path[-1], ("failed", *names.FAULTS))
     cells = [cell for cell in column.values if cell[0] in "[{"][:_CELLS_SEEN]
     if not (cells or faults) or (path and not (faults or listed)):
         return None
@@ -87,7 +87,7 @@ def take_checks(fields: dict[str, str]) -> Iterator[Check]:
 def _check(name: str, item: object) -> Check | None:
     verdict = (_first(item, VERDICT_KEYS) if isinstance(item, dict) else str(item)).lower()
     passed = marks.mark(verdict) is Grade.PASS or verdict in ("1", "1.0")
-    known = name and names.key(name) not in names.ranks(_TALLIES) and (passed or verdict in FAILED)
+    known = name and not names.is_among(name, _TALLIES) and (passed or verdict in FAILED)
     return Check(name, passed, _first(item, TEXT_KEYS)) if known else None
 
 

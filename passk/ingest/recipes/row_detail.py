@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from passk.ingest.harnesses import conversations
+from passk.ingest.harnesses import conversations, tool_calls
 from passk.ingest.recipes.propose import Proposal
 from passk.ingest.recipes.row_checks import take_checks
 from passk.ingest.recipes.row_transcript import columns_of, take_transcript
@@ -22,7 +22,7 @@ def row_detail(row: Mapping[str, str], proposal: Proposal) -> TrialDetail:
 
     def take(names: Sequence[str], kind: type) -> object:
         for name, cell in fields.items():
-            value = cell if kind is str else key(name) in names and conversations.decoded(cell)
+            value = cell if kind is str else key(name) in names and tool_calls.decoded(cell)
             if key(name) in names and isinstance(value, kind):
                 del fields[name]
                 return value

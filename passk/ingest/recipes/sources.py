@@ -12,7 +12,7 @@ from passk.ingest.recipes.tables import Table
 from passk.ingest.vocabulary import marks, names
 from passk.model.declared import hint
 from passk.model.file_report import FileReport
-from passk.model.notes import CUT_OFF, Note
+from passk.model.notes import CUT_OFF, FROM_CACHE, Note
 from passk.model.reading import Reading
 from passk.model.recipe import Recipe
 from passk.model.trial import TrialDetail, TrialRef
@@ -153,8 +153,7 @@ def _remarks(
         kept = words.listed(map(str, count.recipe.keep_rows))
         yield Note("rows_skipped", f"only the rows with {kept} are trials" + hint("keep_rows"))
     if any(tally.sums["cached_trials"].any() for tally in own):
-        message = "some trials came from a cache, so they may only repeat an earlier answer."
-        yield Note("cached", message, headline=True)
+        yield FROM_CACHE
     if any(VARIES in set(tally.attributes[name]) for tally in own for name in families):
         message = "some task has more than one family, so the tasks are taken as independent."
         yield Note("families_ignored", message, headline=True)

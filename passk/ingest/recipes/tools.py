@@ -20,11 +20,10 @@ from passk.model.config import tool_from
 from passk.model.declared import hint
 from passk.model.paths import match_path
 from passk.model.reading import Doubt
-from passk.model.recipe import EVERY_COLUMN, GRADING, Names, Recipe, Tool
+from passk.model.recipe import EVERY_COLUMN, GRADING, OUTCOME_WORDS, Names, Recipe, Tool
 from passk.store import Database
 from passk.text.words import listed, quoted
 
-_WORDS = ("pass_values", "fail_values", "error_values")
 _FAULTS = ("hallucination", "hallucinated", "toxicity", "toxic", "refusal", "bias")
 """Usual scorers that give 1 where they find the fault."""
 
@@ -130,10 +129,12 @@ def _merged(own: Recipe, given: Recipe, columns: Columns) -> Recipe:
     recipe = own.without(lost).overridden_by(given)
     # The tool's words are for its own outcome, and give way to the user's.
     same = names_of(chosen(columns, recipe.outcome_column)) == own.outcome_column
-    said = {word for name in _WORDS for text in getattr(given, name) for word in text.split(",")}
+    said = {
+        word for name in OUTCOME_WORDS for text in getattr(given, name) for word in text.split(",")
+    }
     words: dict[str, Any] = {
         name: (*(w for w in getattr(own, name) if same and w not in said), *getattr(given, name))
-        for name in _WORDS
+        for name in OUTCOME_WORDS
     }
     return replace(recipe, **words)
 

@@ -1,7 +1,7 @@
 """Pools the parts of one model on one benchmark into a run."""
 
 import posixpath
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -21,7 +21,7 @@ from passk.stats.compare.sources import sources_disagree
 from passk.stats.stopping import StoppingRule
 from passk.stats.stopping_detection import needs_order, recognise
 from passk.store import Database
-from passk.store.counting import VARIES
+from passk.store.counting import VARIES, sums_by_task
 from passk.store.lookup import by_day, first_passes
 from passk.text.masking import masked_name
 
@@ -97,10 +97,7 @@ def task_spellings(parts: Sequence[Part]) -> dict[str, str]:
     """Map each task id that is a typo for another to the usual spelling."""
     if not may_hold_typos(set().union(*(part.tally.tasks for part in parts))):
         return {}
-    trials: Counter[str] = Counter()
-    for part in parts:
-        trials.update(dict(zip(part.tally.tasks, part.tally.sums["trials"], strict=True)))
-    return same_tasks(trials)
+    return same_tasks(sums_by_task((part.tally for part in parts), "trials"))
 
 
 def _rows(index: Mapping[str, int], tasks: Texts) -> NDArray[np.intp]:

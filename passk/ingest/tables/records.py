@@ -40,7 +40,7 @@ def document_of(source: JsonFile) -> Any:
     split = isinstance(header, list) and isinstance(data, list)
     if split and all(isinstance(row, list) and len(row) == len(header) for row in data):
         return [dict(zip(map(str, header), row, strict=True)) for row in data]
-    has_task = any(names.key(key) in names.ranks(names.TASK) for key in document)
+    has_task = any(names.is_among(key, names.TASK) for key in document)
     if not has_task or not all(
         isinstance(v, dict | list) and not is_records(v) for v in document.values()
     ):
@@ -245,9 +245,7 @@ class _Columns:
             rare = sum(n for n in uses.values() if 2 * n <= len(objects))
             dotted = ".".join((*path, key, "")).lower()
             fields = any(dotted in name.lower() for name in self.wanted)
-            fields |= any(
-                names.key(own) in names.ranks(names.OUTCOME) for own, _ in uses.most_common(8)
-            )
+            fields |= any(names.is_among(own, names.OUTCOME) for own, _ in uses.most_common(8))
             if not fields and (2 * rare > uses.total() or len(uses) > MOST_KEYS):
                 self._maps.add((*path, key))
             elif len(path) + 1 < MAX_NESTING:

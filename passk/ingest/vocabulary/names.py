@@ -234,6 +234,11 @@ def ranks(names: tuple[str, ...]) -> dict[str, int]:
     return {key(name): rank for rank, name in reversed(list(enumerate(names)))}
 
 
+def is_among(name: str, names: tuple[str, ...]) -> bool:
+    """Say whether a name is one of a role's, in any case, spacing and punctuation."""
+    return key(name) in ranks(names)
+
+
 def ends_in(name: str, endings: tuple[str, ...]) -> bool:
     """Say whether the last word of a name, or its last two, are among the endings."""
     parts = normal(name).split("_")
