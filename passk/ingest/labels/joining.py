@@ -137,9 +137,9 @@ def _join(
         for part, start, stop in zip(parts, edges, edges[1:], strict=False)
         if start < stop
     }
-    with_labels = {key: [new.get(part, part) for part in own] for key, own in runs.items()}
+    labelled = {key: [new.get(part, part) for part in own] for key, own in runs.items()}
     hashes = {table.file.name: table.file.sha256()} if table else {}
-    return Labelled(with_labels, notes, (), unmatched, hashes, matched)
+    return Labelled(labelled, notes, (), unmatched, hashes, matched)
 
 
 def _wanted(table: LabelFile, scopes: Runs) -> list[labels.Wanted]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from passk.ingest.parts import Part, selection
 from passk.ingest.runs.doubts import with_doubts
-from passk.ingest.runs.labels import with_labels
+from passk.ingest.runs.labels import label_counts
 from passk.ingest.vocabulary.spelling import same_tasks
 from passk.model.exported import from_exported_columns
 from passk.model.grouping import group_by
@@ -33,7 +33,7 @@ def pool(
     model: str,
     parts: Sequence[Part],
     rule: ErrorRule,
-    labels: Mapping[str, str],
+    cause_labels: Mapping[str, str],
 ) -> Run:
     """Add up the parts task by task. Tasks that were planned and never ran get no trials."""
     plans = {id(part.source.planned_tasks): part.source.planned_tasks for part in parts}
@@ -75,14 +75,18 @@ def pool(
         fail_cost=mean("cost", "fail", "error") if rule == "fail" else mean("cost", "fail"),
         other_cost=mean("other_cost"),
         duration=mean("duration"),
-        failure_causes=_causes(parts, index, labels, trials - errors - passes, errored=False),
-        error_causes=_causes(parts, index, labels, errors, errored=True),
+        failure_causes=_causes(parts, index, cause_labels, trials - errors - passes, errored=False),
+        error_causes=_causes(parts, index, cause_labels, errors, errored=True),
         beside_error=total("beside_error").astype(np.int64),
         unstarted_tasks=max(0, *(part.source.planned_task_count - len(ids) for part in parts)),
         disagreeing_sources=_disagreeing_runs(parts, rows)
         or _disagreeing_days(database, parts, index),
     )
-    run = with_labels(replace(run, cause_examples=_examples(run, parts, labels)), parts, index)
+    run = replace(
+        run,
+        cause_examples=_examples(run, parts, cause_labels),
+        labels=label_counts(run, parts, index),
+    )
     run = _with_first_passes(database, from_exported_columns(run), parts)
     return with_doubts(run, parts, rows)
 
@@ -121,7 +125,7 @@ def _task_columns(parts: Sequence[Part], rows: NDArray[np.intp], size: int) -> d
 def _causes(
     parts: Sequence[Part],
     index: Mapping[str, int],
-    labels: Mapping[str, str],
+    cause_labels: Mapping[str, str],
     totals: Ints,
     *,
     errored: bool,
@@ -132,11 +136,11 @@ def _causes(
         tasks, patterns, _, kinds, trials, _ = map(np.concatenate, zip(*recorded, strict=True))
         tasks, patterns, trials = (column[kinds == errored] for column in (tasks, patterns, trials))
         distinct = sorted(set(patterns))
-        names = list(dict.fromkeys(map(labels.__getitem__, distinct)))
+        names = list(dict.fromkeys(map(cause_labels.__getitem__, distinct)))
         numbers = {name: i for i, name in enumerate(names)}
         rows, codes = (
             _rows(index, tasks),
-            _rows({p: numbers[labels[p]] for p in distinct}, patterns),
+            _rows({p: numbers[cause_labels[p]] for p in distinct}, patterns),
         )
         commonest = np.argsort(-np.bincount(codes, trials), kind="stable")[:MAX_CAUSES]
         groups = {names[code]: codes == code for code in commonest}
@@ -148,13 +152,13 @@ def _causes(
 
 
 def _examples(
-    run: Run, parts: Sequence[Part], labels: Mapping[str, str]
+    run: Run, parts: Sequence[Part], cause_labels: Mapping[str, str]
 ) -> tuple[tuple[str, str], ...]:
     found: dict[str, str] = {}
     for causes in (part.tally.causes for part in parts if part.tally.causes is not None):
         long = causes.examples != ""
         for pattern, text in zip(causes.patterns[long], causes.examples[long], strict=True):
-            found[labels[pattern]] = min(text, found.get(labels[pattern], text))
+            found[cause_labels[pattern]] = min(text, found.get(cause_labels[pattern], text))
     names = dict.fromkeys([*run.failure_causes, *run.error_causes])
     return tuple((name, found[name]) for name in names if found.get(name, name) != name)
 
