@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from passk.model.options import ErrorRule
 from passk.model.weighting import Weighting
 from passk.stats.arrays import Floats, Ints
-from passk.stats.batch_spread import Outcomes, without_strays
+from passk.stats.batches.spread import Outcomes, without_strays
 from passk.stats.counts import Counts
 from passk.stats.sample import TaskSample
 from passk.stats.stopping import FIXED_N, UNKNOWN_ORDER, StoppingRule

@@ -15,7 +15,7 @@ from passk.model.notes import Note
 from passk.model.run import Run, TaskKey, combined_counts
 from passk.model.weighting import Weighting, agreed, end_to_end
 from passk.stats.arrays import Ints
-from passk.stats.batch_spread import stacked
+from passk.stats.batches.spread import stacked
 from passk.stats.stopping import FIXED_N, UNKNOWN_ORDER, StoppingRule
 from passk.text.masking import masked_name
 from passk.text.words import listed

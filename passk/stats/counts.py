@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from passk.stats.arrays import Floats, Ints, distinct_rows
-from passk.stats.batch_spread import BatchSpread
+from passk.stats.batches.spread import BatchSpread
 from passk.stats.labels.evidence import Labels
 from passk.stats.stopping import FIXED_N, StoppingRule
 from passk.stats.units import Units

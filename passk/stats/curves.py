@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from passk.stats.arrays import Bools, Ints
+from passk.stats.batches.allowance import allowance
 from passk.stats.counts import ALMOST_ONE, ALMOST_ZERO, Counts, Scope
 from passk.stats.forecast.extrapolation import forecast
-from passk.stats.intervals.batch_allowance import allowance
 from passk.stats.intervals.dirichlet import TAIL, Band
 from passk.stats.intervals.measured import measured_bounds
 from passk.stats.labels.correction import Learned, is_estimated

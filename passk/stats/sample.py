@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from passk.stats.arrays import Bools, Floats, Ints, distinct_rows
-from passk.stats.batch_spread import Outcomes, batch_spread
+from passk.stats.batches.spread import Outcomes, batch_spread
 from passk.stats.counts import Counts
 from passk.stats.labels.evidence import Labels
 from passk.stats.stopping import FIXED_N, StoppingRule

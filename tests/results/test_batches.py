@@ -8,7 +8,7 @@ import pytest
 
 import passk
 from passk.results.selection import pooled
-from passk.stats.batch_spread import batch_spread
+from passk.stats.batches.spread import batch_spread
 from passk.stats.compare.difference import difference
 from passk.stats.compare.drop import drop_is_proven
 from passk.stats.compare.pairs import Pairs

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from passk.stats.compare.batches import skipped_trials, stray_batches
+from passk.stats.batches.strays import skipped_trials, stray_batches
 from passk.stats.compare.drop import drop_is_proven
 from passk.stats.metrics import PASS_HAT_K
 from passk.stats.sample import TaskSample

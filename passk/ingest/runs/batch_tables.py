@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from passk.ingest.parts import Part
 from passk.model.exported import BATCH_LETTERS, BATCH_OUTCOMES
 from passk.model.run import Texts
-from passk.stats.batch_spread import STRAY, Outcomes, stacked
-from passk.stats.compare.batches import sorted_by_outcome
+from passk.stats.batches.spread import STRAY, Outcomes, stacked
+from passk.stats.batches.strays import sorted_by_outcome
 
 _MOST_POOLED = 256
 

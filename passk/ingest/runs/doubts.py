@@ -10,8 +10,8 @@ from passk.ingest.parts import Part
 from passk.ingest.runs.batch_tables import batch_table
 from passk.model.run import DOUBTS, Run
 from passk.stats.arrays import Bools, Ints
-from passk.stats.batch_spread import STRAY, Outcomes
-from passk.stats.compare.batches import skipped_trials, stray_batches
+from passk.stats.batches.spread import STRAY, Outcomes
+from passk.stats.batches.strays import skipped_trials, stray_batches
 from passk.stats.stopping import FIXED_N
 
 _MOST_BATCHES = 64

@@ -16,7 +16,7 @@ from passk.model.file_report import FileReport
 from passk.model.notes import Note
 from passk.model.run import Run
 from passk.stats.arrays import Ints
-from passk.stats.batch_spread import batch_spread
+from passk.stats.batches.spread import batch_spread
 from passk.text.stopping_rules import stopping_note
 from passk.text.words import count, listed, percent, quoted
 

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
 from passk.stats.arrays import Bools, Floats, Ints
+from passk.stats.batches.allowance import allowance
 from passk.stats.compare.paired_forecast import paired_forecast
 from passk.stats.compare.pairs import Pairs
 from passk.stats.compare.permutation import LEVEL, resplit, sign_flip
 from passk.stats.counts import Scope
 from passk.stats.curves import curve, last_computed, measured_at
-from passk.stats.intervals.batch_allowance import allowance
 from passk.stats.intervals.dirichlet import TAIL, Band, lower_end
 from passk.stats.intervals.measured import measured_bounds
 from passk.stats.labels.correction import Learned, shift_between

@@ -11,9 +11,9 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from passk.stats.arrays import Floats, distinct_rows
+from passk.stats.batches.allowance import allowance
 from passk.stats.compare.pairs import Pairs
 from passk.stats.compare.permutation import gaps, splits
-from passk.stats.intervals.batch_allowance import allowance
 from passk.stats.intervals.dirichlet import TAIL
 from passk.stats.metrics import PASS_HAT_K, Metric
 from passk.stats.sample import TaskSample, weighted_alike

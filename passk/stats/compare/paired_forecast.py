@@ -4,11 +4,11 @@ import numpy as np
 from scipy.special import ndtri
 
 from passk.stats.arrays import Floats, Ints
+from passk.stats.batches.allowance import allowance
 from passk.stats.compare.pairs import Pairs
 from passk.stats.counts import Counts, Scope
 from passk.stats.curves import curve, has_forecast, measured_at
 from passk.stats.forecast.extrapolation import model_range
-from passk.stats.intervals.batch_allowance import allowance
 from passk.stats.intervals.dirichlet import TAIL, Band, lower_end
 from passk.stats.metrics import Metric, Streak
 from passk.stats.per_task import share_reaching, task_estimates

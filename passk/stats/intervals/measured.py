@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from passk.stats.arrays import Floats, Ints
+from passk.stats.batches.allowance import allowance
 from passk.stats.counts import Counts, Scope
-from passk.stats.intervals.batch_allowance import allowance
 from passk.stats.intervals.dirichlet import TAIL, lower_end
 from passk.stats.intervals.suite import suite_ends
 from passk.stats.labels.correction import Learned, shift

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import expit, logit, ndtri, stdtrit
 
 from passk.stats.arrays import Floats, Ints
-from passk.stats.batch_spread import TOLERATED
+from passk.stats.batches.spread import TOLERATED
 from passk.stats.counts import Counts
 from passk.stats.metrics import Metric
 
