@@ -56,9 +56,9 @@ def difference(
     """
     k = np.atleast_1d(np.asarray(ks, np.int64))
     sides = pairs.baseline, pairs.candidate
+    tail = level / 2 / (_LOOKS_ALONG_A_CURVE if len(k) > 1 else 1)
     if learned := [metric for metric in metrics if isinstance(metric, Learned)]:
         graded = difference(pairs, k, tuple(m.graded for m in learned), scope=scope, level=level)
-        tail = level / 2 / (_LOOKS_ALONG_A_CURVE if len(k) > 1 else 1)
         return {m: _by_labels(graded[m.graded], pairs, k, m, scope, tail) for m in learned}
     tested = k <= min(last_computed(side, metric) for side in sides for metric in metrics)
     table = np.empty((5, len(metrics), len(k)))
@@ -70,7 +70,6 @@ def difference(
     for row, metric in enumerate(metrics):
         if (modelled := ~(tested & measured_on_both(pairs, k, metric))).any():
             bounded = DifferenceBand(*table[:, row, modelled])
-            tail = level / 2 / (_LOOKS_ALONG_A_CURVE if len(k) > 1 else 1)
             forecast = paired_forecast(pairs, k[modelled], metric, scope, tail)
             table[:, row, modelled] = _narrower(bounded, forecast)
     return {m: DifferenceBand(*table[:, row].clip(-1, 1)) for row, m in enumerate(metrics)}

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from passk.stats.arrays import Floats, distinct_rows
+from passk.stats.arrays import Floats
 from passk.stats.batches.allowance import allowance
 from passk.stats.compare.pairs import Pairs
-from passk.stats.compare.permutation import gaps, splits
+from passk.stats.compare.permutation import gaps, splits, task_kinds
 from passk.stats.intervals.dirichlet import TAIL
 from passk.stats.metrics import PASS_HAT_K, Metric
 from passk.stats.sample import TaskSample, weighted_alike
@@ -130,9 +130,7 @@ def _levels(sample: TaskSample, k: int, metric: Metric, kept: float) -> Floats:
 def _deals(baseline: TaskSample, candidate: TaskSample, k: int, metric: Metric) -> _Deals:
     pairs = Pairs.between(replace(baseline, family=None), replace(candidate, family=None))
     units, ks = pairs.units, np.array([1, k])
-    few, many = np.sort([pairs.n_a, pairs.n_b], axis=0)
-    side = np.where(pairs.n_a <= pairs.n_b, 1, -1)
-    kinds, index = distinct_rows(np.column_stack([few, many, pairs.c_a + pairs.c_b, side]))
+    kinds, index = task_kinds(pairs)
     metrics = (PASS_HAT_K, metric)
     chances, outcomes = splits(kinds, ks, metrics)
     seen = units.mean(gaps(pairs.n_a, pairs.c_a, pairs.n_b, pairs.c_b, ks, metrics))

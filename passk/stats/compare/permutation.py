@@ -49,11 +49,7 @@ def resplit(pairs: Pairs, ks: Ints, metrics: tuple[Metric, ...]) -> Test:
     finds them too often. Shuffling is exact for any fixed n. A task counts only at the k that
     both of its sides measure.
     """
-    kinds = np.column_stack(
-        [np.minimum(pairs.n_a, pairs.n_b), np.maximum(pairs.n_a, pairs.n_b), pairs.c_a + pairs.c_b]
-    )
-    side = np.where(pairs.n_a <= pairs.n_b, 1, -1)
-    kinds, index = distinct_rows(np.column_stack([kinds, side]))
+    kinds, index = task_kinds(pairs)
     multiplicity = np.bincount(index, pairs.multiplicity).astype(np.int64)
     if len(kinds) > _MOST_KINDS:  # Neighbouring kinds stand in for each other.
         group = np.arange(len(kinds)) * _MOST_KINDS // len(kinds)
@@ -80,6 +76,16 @@ def resplit(pairs: Pairs, ks: Ints, metrics: tuple[Metric, ...]) -> Test:
 def _signs() -> NDArray[np.float32]:
     rng = np.random.default_rng(_SEED)
     return rng.choice(np.array([-1, 1], np.float32), (DRAWS, _PERMUTED_TASKS))
+
+
+def task_kinds(pairs: Pairs) -> tuple[Ints, Ints]:
+    """The kinds of task that `splits` takes, and the kind of each row of the pairs.
+
+    A kind has the smaller n, the larger n, all the passes, and -1 if the smaller n is B's.
+    """
+    few, many = np.sort([pairs.n_a, pairs.n_b], axis=0)
+    side = np.where(pairs.n_a <= pairs.n_b, 1, -1)
+    return distinct_rows(np.column_stack([few, many, pairs.c_a + pairs.c_b, side]))
 
 
 def splits(kinds: Ints, ks: Ints, metrics: tuple[Metric, ...]) -> tuple[Floats, Floats]:

@@ -15,7 +15,7 @@ from passk.stats.spread.population import midpoints
 _MOST_KS = 30
 _MOST_DRAWN_FROM = 10**9 - 1
 """NumPy's limit for a hypergeometric draw."""
-_RATES_PER_BIN, _FLAT_SHARE, _EM_STEPS = 20, 0.02, 50
+_BINS, _RATES_PER_BIN, _FLAT_SHARE, _EM_STEPS = 10, 20, 0.02, 50
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def self_check(counts: Counts) -> HoldoutCurves | None:
     )
 
 
-def difficulty(counts: Counts, bins: int = 10) -> Floats | None:
+def difficulty(counts: Counts) -> Floats | None:
     """What share of tasks has its true pass rate in each equal bin of 0..1?
 
     EM steps lead from the fitted Beta towards the likeliest mixture of rates. They stop early,
@@ -60,7 +60,7 @@ def difficulty(counts: Counts, bins: int = 10) -> Floats | None:
     """
     if (spread := heterogeneity(counts)) is None:
         return None
-    grid = _RATES_PER_BIN * bins
+    grid = _RATES_PER_BIN * _BINS
     rates = midpoints(grid)
     fitted = spread.population.rates(midpoints(10 * grid))
     shares = np.histogram(fitted, grid, (0, 1))[0] / len(fitted) + _FLAT_SHARE / grid
@@ -68,4 +68,4 @@ def difficulty(counts: Counts, bins: int = 10) -> Floats | None:
     likelihood = np.exp(log - log.max(axis=1, keepdims=True))
     for _step in range(_EM_STEPS):
         shares = shares * counts.mean(likelihood / (likelihood @ shares)[:, None])
-    return np.asarray(shares.reshape(bins, -1).sum(axis=1))
+    return np.asarray(shares.reshape(_BINS, -1).sum(axis=1))
