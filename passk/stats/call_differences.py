@@ -9,10 +9,11 @@ Arguments = tuple[tuple[str, int], ...]
 """Each argument's name, with a hash of its value. No value is kept."""
 Calls = Mapping[str, tuple[Arguments, ...]]
 """The calls of each tool, sorted."""
+DifferenceKind = Literal["skipped", "extra", "arguments"]
 
 
 class Difference(NamedTuple):
-    kind: Literal["skipped", "extra", "arguments"]
+    kind: DifferenceKind
     tool: str
     argument: str | None = None
 

@@ -12,7 +12,8 @@ from passk.ingest import Dataset
 from passk.model.settings import Settings
 from passk.model.trial import Trial, TrialDetail
 from passk.results.failures.task_trials import TaskTrials, cause_of, check_grid
-from passk.results.failures.transcripts import Difference, Side, align
+from passk.results.failures.transcripts import Side, align
+from passk.stats.call_differences import Difference
 from passk.text.blocks import Record
 from passk.text.escape import markdown
 from passk.text.masking import cut

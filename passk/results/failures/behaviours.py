@@ -19,7 +19,7 @@ from passk.results.result import NOT_IN_JSON, Result
 from passk.results.selection import shared_rows, task_label
 from passk.stats.arrays import Ints
 from passk.stats.behaviours import Evidence, TaskCalls, behaviours
-from passk.stats.call_differences import Difference
+from passk.stats.call_differences import Difference, DifferenceKind
 from passk.stats.counts import Basis
 from passk.stats.within_tasks import gap
 from passk.text.blocks import Block, Record, Table
@@ -61,7 +61,7 @@ class Example:
 @dataclass(frozen=True, kw_only=True)
 class Behaviour:
     behaviour: str
-    kind: str
+    kind: DifferenceKind
     tool: str
     argument: str | None
     failures: int
@@ -101,8 +101,8 @@ class Behaviours(Result):
     signals: tuple[Signal, ...]
 
     @property
-    def differences(self) -> list[tuple[str, str, str | None]]:
-        return [(one.kind, one.tool, one.argument) for one in self.behaviours]
+    def differences(self) -> list[Difference]:
+        return [Difference(one.kind, one.tool, one.argument) for one in self.behaviours]
 
     def sentence(self, one: Behaviour) -> str:
         passes = _passes(one.passes)

@@ -12,9 +12,10 @@ import numpy as np
 from passk.model.errors import PasskError
 from passk.model.run import NO_CAUSE, Run
 from passk.model.trial import Trial, TrialDetail
-from passk.results.failures.transcripts import Calls, Difference, Side, align, brief
+from passk.results.failures.transcripts import Calls, Side, align, brief
 from passk.results.result import NOT_IN_JSON, Result
 from passk.results.selection import task_label
+from passk.stats.call_differences import Difference
 from passk.text.blocks import Block, Record, Table
 from passk.text.masking import masked, masked_data, masked_name
 from passk.text.words import amount, count, listed, quoted

@@ -8,11 +8,10 @@ from difflib import SequenceMatcher
 from itertools import groupby, zip_longest
 
 from passk.model.trial import Outcome, ToolCall
+from passk.stats.call_differences import Difference
 from passk.text.masking import cut
 from passk.text.words import count, listed
 
-Difference = tuple[str, str, str | None]
-"""The kind (skipped, extra or arguments), the tool, and the argument if one differs."""
 Calls = Sequence[ToolCall]
 _PROSE_WORDS = 4
 _NEARBY = 100
@@ -46,7 +45,7 @@ class Row:
     def mark(self) -> str:
         """Name what matters in this row."""
         names = [argument for _, _, argument in self.matters if argument]
-        return f"other {listed(names, most=3)}" if names else "".join(d[0] for d in self.matters)
+        return f"other {listed(names, most=3)}" if names else "".join(d.kind for d in self.matters)
 
 
 @dataclass(frozen=True)
@@ -169,9 +168,12 @@ def _changed(one: ToolCall, other: ToolCall) -> tuple[str, ...]:
 def _differences(reference: ToolCall | None, made: ToolCall | None) -> list[Difference]:
     """A call that returned an error did nothing, so it makes no difference."""
     if reference and made:
-        return [("arguments", made.name, n) for n in _changed(reference, made) if not made.failed]
-    alone = ("skipped", reference), ("extra", made)
-    return [(kind, call.name, None) for kind, call in alone if call and not call.failed]
+        changed = () if made.failed else _changed(reference, made)
+        return [Difference("arguments", made.name, name) for name in changed]
+    call = reference or made
+    if call is None or call.failed:
+        return []
+    return [Difference("skipped" if reference else "extra", call.name)]
 
 
 def _held(reference: Calls, made: Calls) -> set[tuple[Difference, int | None]]:
