@@ -4,7 +4,7 @@ import weakref
 from dataclasses import replace
 
 from passk.api.asking import analysis_of, question
-from passk.api.reading import Data, dataset_for
+from passk.api.reading import Data, one_run
 from passk.api.sides import sides
 from passk.api.summarizing import notes_of
 from passk.ingest import Dataset
@@ -18,7 +18,6 @@ from passk.results.failures.cause_changes import CauseChanges
 from passk.results.failures.causes import ranked_at
 from passk.results.failures.run_calls import NO_CALLS, RunCalls, collect
 from passk.results.failures.task_list import default_k
-from passk.results.selection import one_model
 
 READ_AT_ONCE = 20 * 1024**2
 """Transcripts up to this size are read wherever their behaviours would help."""
@@ -42,8 +41,7 @@ def behaviours(data: Data, settings: Settings, *, progress: Progress | None = No
         >>> found.behaviours[0].behaviour
         'Skips verify_customer'
     """
-    loaded = dataset_for(data, settings)
-    run = one_model(loaded.runs, settings.model)
+    loaded, run = one_run(data, settings)
     k, asked = ranked_at(run, settings.one_k or default_k(run), analysis_of(settings))
     result = rank_behaviours(run, calls_of(loaded, run, progress), k, asked)
     return replace(result, notes=notes_of(loaded, analysis_of(settings), run))

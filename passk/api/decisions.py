@@ -1,16 +1,14 @@
 """Which run is better, and what does it cost?"""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from passk.api.asking import analysis_of, question
 from passk.api.reading import Data, dataset_for
 from passk.api.sides import Sides, sides
-from passk.model.analysis import Analysis
-from passk.model.notes import Note
+from passk.api.summarizing import with_grader_notes
 from passk.model.run import Run
 from passk.model.settings import Settings
-from passk.results.conditions import grader_notes
 from passk.results.decisions import comparison, ranking
 from passk.results.decisions.comparison import Comparison
 from passk.results.decisions.cost import CostFrontier, cost_frontier
@@ -150,9 +148,3 @@ def require_priced_models(runs: Sequence[Run], settings: Settings) -> None:
     """A price given by hand must name a model. A file may price others too."""
     for name, _ in settings.prices if "prices" in settings.by_hand else ():
         runs_of(runs, name)
-
-
-def with_grader_notes(
-    notes: tuple[Note, ...], runs: Iterable[Run], analysis: Analysis
-) -> tuple[Note, ...]:
-    return (*(note for run in runs for note in grader_notes(run, analysis)), *notes)

@@ -4,14 +4,13 @@ from dataclasses import replace
 
 from passk.api.asking import analysis_of, question
 from passk.api.behaviours import READ_AT_ONCE, behaviours, unread_bytes
-from passk.api.reading import Data, dataset_for
+from passk.api.reading import Data, dataset_for, one_run
 from passk.api.sides import sides
 from passk.api.summarizing import notes_of
-from passk.api.suspects import suspect_tasks
+from passk.api.suspects import suspects
 from passk.ingest import Dataset
 from passk.ingest.parsing import Progress
 from passk.model.errors import PasskError
-from passk.model.run import Run
 from passk.model.settings import Settings
 from passk.results.failures import cause_changes as changes
 from passk.results.failures.causes import Causes, rank_causes
@@ -19,7 +18,7 @@ from passk.results.failures.slices import Slices, slice_by
 from passk.results.failures.suspects import Suspects
 from passk.results.failures.task_list import TaskList, default_k, task_list
 from passk.results.failures.task_trials import TaskTrials, find_task, varied_first
-from passk.results.selection import model_names, notes_for, one_model
+from passk.results.selection import model_names, notes_for
 
 MOST_TRIALS = 10_000
 
@@ -51,12 +50,12 @@ def tasks(
     loaded = dataset_for(data, settings)
     if settings.task is not None:
         trials = task_trials(loaded, settings)
-        if unread_bytes(*_one_run(loaded, settings)) > READ_AT_ONCE:
+        if unread_bytes(*one_run(loaded, settings)) > READ_AT_ONCE:
             return trials
         return replace(trials, matters=behaviours(loaded, settings=settings).differences)
     narrowed = settings.model or settings.search or settings.kind or settings.cause
     if len(model_names(loaded.runs)) > 1 and not narrowed:
-        return suspect_tasks(loaded, settings)
+        return suspects(loaded, settings=settings)
     return with_behaviours(loaded, settings, progress)
 
 
@@ -69,7 +68,7 @@ def with_behaviours(
 
 
 def listed_tasks(data: Data, settings: Settings) -> TaskList:
-    loaded, run = _one_run(data, settings)
+    loaded, run = one_run(data, settings)
     result = task_list(
         run,
         settings.one_k or default_k(run),
@@ -98,7 +97,7 @@ def causes(data: Data, settings: Settings) -> Causes:
         >>> passk.causes("data/example.csv", model="polarised (simulated)").failures
         480
     """
-    loaded, run = _one_run(data, settings)
+    loaded, run = one_run(data, settings)
     result = rank_causes(run, settings.one_k or default_k(run), analysis_of(settings))
     return replace(result, notes=notes_of(loaded, analysis_of(settings), run))
 
@@ -140,19 +139,14 @@ def slices(data: Data, settings: Settings) -> Slices:
     """
     if not settings.by:
         raise PasskError("Name the column to slice by.")
-    loaded, run = _one_run(data, settings)
+    loaded, run = one_run(data, settings)
     analysis = analysis_of(settings, [run], loaded)
     result = slice_by(run, settings.by, settings.needed_k(), analysis=analysis)
     return replace(result, notes=notes_of(loaded, analysis, run))
 
 
-def _one_run(data: Data, settings: Settings) -> tuple[Dataset, Run]:
-    loaded = dataset_for(data, settings)
-    return loaded, one_model(loaded.runs, settings.model)
-
-
 def task_trials(given: Data, settings: Settings) -> TaskTrials:
-    data, run = _one_run(given, settings)
+    data, run = one_run(given, settings)
     row = find_task(run, str(settings.task))
     benchmark, task_id = run.task_benchmarks[row], run.task_ids[row]
     trials = data.trials(run.model, benchmark, task_id, limit=MOST_TRIALS)

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from passk.api.asking import analysis_of, question
-from passk.api.decisions import with_grader_notes
 from passk.api.history import history_baseline, read_history
 from passk.api.reading import Data, dataset_for
 from passk.api.sides import has_sides, sides
+from passk.api.summarizing import with_grader_notes
 from passk.model.declared import hint
 from passk.model.errors import PasskError
 from passk.model.settings import Settings

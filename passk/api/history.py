@@ -105,7 +105,7 @@ def read_history(folder: PathLike, candidate: Dataset) -> Dataset:
 
 
 def history_baseline(
-    folder: PathLike | Dataset,
+    held: Dataset,
     candidate: Dataset,
     model: str | None = None,
     *,
@@ -113,8 +113,7 @@ def history_baseline(
     accepted: str | None = None,
     quarantine: Sequence[str] = (),
 ) -> Baseline:
-    """Return the baseline of `gate(..., history=folder)`."""
-    held = folder if isinstance(folder, Dataset) else read_history(folder, candidate)
+    """Return the baseline that a history, as `read_history` gives it, sets for a new run."""
     runs = runs_of(candidate.runs, one_model(candidate.runs, model).model)
     new = snapshots.histories(with_runs(candidate, *runs))
     new = [replace(one, model=_name_now(one.model, held)) for one in new]

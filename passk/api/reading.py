@@ -12,6 +12,7 @@ from passk.model.config import DEFAULT_PATH, configured, to_toml
 from passk.model.errors import InputError, PasskError, QuestionError
 from passk.model.options import ReadOptions, Share
 from passk.model.output_file import write_output
+from passk.model.run import Run
 from passk.model.settings import Settings
 from passk.results.load_summary import ErrorRules, LoadSummary, summarize_load, under_both_rules
 from passk.results.selection import notes_for, one_model
@@ -182,6 +183,12 @@ def error_rules(data: Data, settings: Settings) -> ErrorRules:
 def dataset_for(data: Data, settings: Settings) -> Dataset:
     """Load `data` by the settings unless it is a Dataset, and keep their benchmark."""
     return on_benchmark(dataset(data, settings.reading), settings.benchmark)
+
+
+def one_run(data: Data, settings: Settings) -> tuple[Dataset, Run]:
+    """Do as `dataset_for`, and also give the model that the settings name, or the only one."""
+    loaded = dataset_for(data, settings)
+    return loaded, one_model(loaded.runs, settings.model)
 
 
 def on_benchmark(data: Dataset, benchmark: str | None) -> Dataset:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from passk.api.asking import analysis_of, question
-from passk.api.reading import Data, dataset, dataset_for
+from passk.api.reading import Data, dataset, one_run
 from passk.api.summarizing import all_notes, as_now, each_run, notes_of
 from passk.model.analysis import Analysis
 from passk.model.declared import hint
@@ -19,7 +19,7 @@ from passk.results.reliability.calculator import Calculation
 from passk.results.reliability.safety import Safety
 from passk.results.reliability.unevenness import Spread, spread
 from passk.results.reliability.user_risk import Mix, UserRisk, Users, user_risk
-from passk.results.selection import notes_for, one_model
+from passk.results.selection import notes_for
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -99,8 +99,7 @@ def safety(data: "Data | None", settings: Settings, *, failure: float | None = N
         return safety_case.safety(failure, volume, target=target, analysis=analysis_of(settings))
     if data is None or failure is not None:
         raise PasskError("Give either results, or an assumed failure chance from 0 to 1.")
-    loaded = dataset_for(data, settings)
-    run = one_model(loaded.runs, settings.model)
+    loaded, run = one_run(data, settings)
     analysis = analysis_of(settings, [run], loaded)
     result = safety_case.safety(run, volume, target=target, analysis=analysis)
     return replace(result, notes=notes_of(loaded, analysis, run))
@@ -121,8 +120,8 @@ def heterogeneity(data: Data, settings: Settings) -> Spread:
         >>> passk.heterogeneity("data/example.csv", model="polarised (simulated)").icc.low > 0.3
         True
     """
-    analysis, loaded = analysis_of(settings), dataset_for(data, settings)
-    run = one_model(loaded.runs, settings.model)
+    analysis = analysis_of(settings)
+    loaded, run = one_run(data, settings)
     return replace(spread(run, analysis), notes=notes_of(loaded, analysis, run))
 
 

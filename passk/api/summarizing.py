@@ -73,5 +73,10 @@ def all_notes(loaded: Dataset, results: Sequence[Result]) -> tuple[Note, ...]:
 
 
 def notes_of(loaded: Dataset, analysis: Analysis, *runs: Run) -> tuple[Note, ...]:
-    misfits = (note for run in runs for note in grader_notes(run, analysis))
-    return (*misfits, *notes_for(loaded.notes, *runs))
+    return with_grader_notes(notes_for(loaded.notes, *runs), runs, analysis)
+
+
+def with_grader_notes(
+    notes: tuple[Note, ...], runs: Sequence[Run], analysis: Analysis
+) -> tuple[Note, ...]:
+    return (*(note for run in runs for note in grader_notes(run, analysis)), *notes)

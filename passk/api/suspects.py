@@ -24,9 +24,5 @@ def suspects(data: Data, settings: Settings) -> Suspects:
         >>> passk.suspects("data/example.csv").task_count
         100
     """
-    return suspect_tasks(data, settings)
-
-
-def suspect_tasks(data: Data, settings: Settings) -> Suspects:
     loaded = dataset_for(data, settings)
     return replace(find_suspects(loaded.runs, settings.limit), notes=loaded.notes)

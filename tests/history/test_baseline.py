@@ -5,12 +5,16 @@ import pandas as pd
 import pytest
 
 import passk
-from passk.api.history import history_baseline
+from passk.api.history import history_baseline, read_history
 from passk.api.saving import rename_saved, saved_runs
 from tests.history.support import counted, day, nightly, write, write_each
 from tests.support import lets_through
 
 TASKS = 100
+
+
+def baseline_in(folder, candidate, **options):
+    return history_baseline(read_history(folder, candidate), candidate, **options)
 
 
 def gate_last_night(tmp_path, table, **options):
@@ -106,8 +110,8 @@ def test_outages_and_the_runs_own_copy_are_left_out(tmp_path):
     passk.save(write_each(tmp_path / "nights", nights), tmp_path / "history")
     passk.save(candidate, tmp_path / "history")
     for folder in ("nights", "history"):
-        assert set(history_baseline(tmp_path / folder, candidate).run.n) == {3 * 4}
-    assert set(history_baseline(tmp_path / "history", candidate, accepted="night-5").run.n) == {4}
+        assert set(baseline_in(tmp_path / folder, candidate).run.n) == {3 * 4}
+    assert set(baseline_in(tmp_path / "history", candidate, accepted="night-5").run.n) == {4}
 
 
 def test_errors_that_come_every_night_are_the_agents_own(tmp_path):
@@ -160,11 +164,11 @@ def test_nothing_but_an_outage_is_no_baseline(tmp_path):
 def test_a_baseline_is_never_guessed(tmp_path):
     candidate = passk.load(write(tmp_path / "new.csv", *nightly(1, model="c")))
     with pytest.raises(passk.PasskError, match="no history"):
-        history_baseline(tmp_path / "history", candidate)
+        baseline_in(tmp_path / "history", candidate)
     for model in "ab":
         passk.save(write(tmp_path / "old.csv", *nightly(1, model=model)), tmp_path / "history")
     with pytest.raises(passk.PasskError, match="Before 'c', the history holds 'a' and 'b'"):
-        history_baseline(tmp_path / "history", candidate)
+        baseline_in(tmp_path / "history", candidate)
 
 
 @pytest.mark.parametrize("named", [{"model": "agent"}, {}])
