@@ -15,7 +15,7 @@ from passk.text.message import plain
 from passk.text.words import count
 from passk.ui import arrivals, data_sources, launch, saved_runs, session, show
 from passk.ui.data_sources import Source
-from passk.ui.labels import short_labels
+from passk.ui.short_names import short_labels
 
 _LISTED, _UNSCROLLED = 12, 4
 _ICONS = {

@@ -13,7 +13,7 @@ from passk.text.blocks import Record, to_csv
 from passk.text.words import count, times
 from passk.ui import behaviour_panel, navigation, show, table_views, widgets
 from passk.ui.caching import remembered
-from passk.ui.labels import run_labels
+from passk.ui.short_names import run_labels
 from passk.ui.show import Card
 from passk.ui.view import View
 

@@ -21,7 +21,7 @@ from passk.text.escape import markdown, printable
 from passk.text.message import plain
 from passk.text.words import count, count_range, joined
 from passk.ui import navigation
-from passk.ui.labels import run_labels
+from passk.ui.short_names import run_labels
 from passk.ui.view import current
 
 Tone = Literal["good", "bad", "unsure", "neutral"]

@@ -32,8 +32,8 @@ from passk.ui import (
 )
 from passk.ui.caching import remembered
 from passk.ui.data_sources import Source
-from passk.ui.labels import run_labels, short_labels
 from passk.ui.recipes import sharing
+from passk.ui.short_names import run_labels, short_labels
 from passk.ui.show import download, message
 from passk.ui.uploads import is_under
 from passk.ui.view import View

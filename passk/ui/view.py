@@ -14,7 +14,7 @@ from passk.model.settings import Settings
 from passk.results.selection import model_names
 from passk.stats.counts import Scope
 from passk.ui.data_sources import Source
-from passk.ui.labels import short_labels
+from passk.ui.short_names import short_labels
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from streamlit.errors import StreamlitAPIException
 from passk.model.run import Run
 from passk.text.escape import markdown
 from passk.text.words import quoted
-from passk.ui.labels import short_labels
+from passk.ui.short_names import short_labels
 
 T = TypeVar("T")
 _WIDTH = 210

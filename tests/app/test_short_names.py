@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from passk.ui.labels import short_labels
+from passk.ui.short_names import short_labels
 
 
 def test_labels_keep_the_part_in_which_long_names_differ():
