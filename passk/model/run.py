@@ -1,6 +1,6 @@
 """A run: all trials of one system on one benchmark, counted per task."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
@@ -11,13 +11,15 @@ from numpy.typing import NDArray
 from passk.model.options import ErrorRule
 from passk.model.weighting import Weighting
 from passk.stats.arrays import Floats, Ints
-from passk.stats.batch_spread import Outcomes, without_strays
+from passk.stats.batches.spread import Outcomes, without_strays
 from passk.stats.counts import Counts
 from passk.stats.sample import TaskSample
 from passk.stats.stopping import FIXED_N, UNKNOWN_ORDER, StoppingRule
 from passk.stats.stopping_detection import recognise, without_errors
 
 Texts = NDArray[np.object_]
+TaskKey = tuple[str, str]
+"""A task's benchmark and id."""
 NO_CAUSE = "No cause recorded"
 OTHER_CAUSES = "Other causes"
 DOUBTS = ("cached_trials", "cached_passes", "stray_trials", "stray_passes", "skipped_trials")
@@ -104,6 +106,15 @@ class Run:
         return f"{self.model} on {self.benchmark}" if self.benchmark else self.model
 
     @property
+    def task_keys(self) -> list[TaskKey]:
+        return list(zip(self.task_benchmarks.tolist(), self.task_ids.tolist(), strict=True))
+
+    @property
+    def tried(self) -> Ints:
+        """Trials per task, with or without a grade."""
+        return self.graded + self.errors
+
+    @property
     def graded_beside_error(self) -> int:
         return 0 if self.beside_error is None else int(self.beside_error.sum())
 
@@ -151,7 +162,7 @@ class Run:
     @cached_property
     def n(self) -> Ints:
         """Trials per task under the error rule."""
-        return self.graded + self.errors if self.error_rule == "fail" else self.graded
+        return self.tried if self.error_rule == "fail" else self.graded
 
     @cached_property
     def kept(self) -> NDArray[np.bool_]:
@@ -176,12 +187,12 @@ class Run:
     @cached_property
     def stopping(self) -> StoppingRule:
         """How outcomes decided the number of trials, if they did. An error counts as a try."""
-        ran = self.graded + self.errors > 0
+        ran = self.tried > 0
         graded, c, errors = self.graded[ran], self.passes[ran], self.errors[ran]
         first = None if self.first_passes is None else self.first_passes[ran]
         rule = self.inherited_stopping
         if rule is None:
-            rule = recognise(graded + errors, c, first)
+            rule = recognise(self.tried[ran], c, first)
         if self.error_rule == "exclude":
             rule = without_errors(rule, graded, c, errors)
         return UNKNOWN_ORDER if rule.irregular and first is None else rule
@@ -218,7 +229,26 @@ class Run:
 
     @cached_property
     def _family_numbers(self) -> Ints | None:
-        if self.families is None:
-            return None
-        numbers = np.unique(self.families, return_inverse=True)[1]
-        return np.where(self.families == "", -1 - np.arange(len(numbers)), numbers)
+        return None if self.families is None else family_numbers(self.families)
+
+
+def family_numbers(families: Texts) -> Ints:
+    """Number the tasks' families. A task with no family gets a number of its own."""
+    numbers = np.unique(families, return_inverse=True)[1]
+    return np.where(families == "", -1 - np.arange(len(numbers)), numbers)
+
+
+def combined_counts(runs: Sequence[Run], combine: Callable[[list[Ints]], Ints]) -> dict[str, Any]:
+    """The counts of trials that a verdict rests on, as fields for a run that is made from these.
+
+    `combine` gets one count from each run, with zeros for a run that lacks it.
+    """
+    found: dict[str, Any] = {}
+    for name in ("graded", "passes", "errors"):
+        found[name] = combine([getattr(run, name) for run in runs])
+    for name in ("doubts", "labels"):
+        found[name] = {
+            key: combine([getattr(run, name).get(key, np.zeros_like(run.graded)) for run in runs])
+            for key in dict.fromkeys(key for run in runs for key in getattr(run, name))
+        }
+    return found

@@ -12,15 +12,14 @@ import numpy as np
 from passk.model.declared import hint
 from passk.model.errors import PasskError
 from passk.model.notes import Note
-from passk.model.run import Run
+from passk.model.run import Run, TaskKey, combined_counts
 from passk.model.weighting import Weighting, agreed, end_to_end
 from passk.stats.arrays import Ints
-from passk.stats.batch_spread import stacked
+from passk.stats.batches.spread import stacked
 from passk.stats.stopping import FIXED_N, UNKNOWN_ORDER, StoppingRule
 from passk.text.masking import masked_name
 from passk.text.words import listed
 
-TaskKey = tuple[str, str]
 _EARLIER = re.compile(r"\b(before|baseline|old)\b", re.IGNORECASE)
 
 
@@ -69,12 +68,10 @@ def pooled(runs: Sequence[Run]) -> Run:
     if len(runs) == 1:
         return runs[0]
 
-    def joined(name: str) -> Ints:
-        return np.concatenate([getattr(run, name) for run in runs])
-
     def everywhere(name: str) -> Any:
         """A per-task array that only means something if every run has it."""
-        return None if any(getattr(run, name) is None for run in runs) else joined(name)
+        parts = [getattr(run, name) for run in runs]
+        return None if any(part is None for part in parts) else np.concatenate(parts)
 
     def by_key(name: str, missing: str | int) -> dict[str, Any]:
         kind = object if isinstance(missing, str) else np.int64
@@ -101,9 +98,7 @@ def pooled(runs: Sequence[Run]) -> Run:
         benchmark=f"all {len(runs)} benchmarks",
         task_ids=np.concatenate([run.task_ids for run in runs]),
         task_benchmarks=benchmarks,
-        graded=joined("graded"),
-        passes=joined("passes"),
-        errors=joined("errors"),
+        **combined_counts(runs, np.concatenate),
         files=distinct("files"),
         formats=distinct("formats"),
         disagreeing_sources=distinct("disagreeing_sources"),
@@ -116,8 +111,6 @@ def pooled(runs: Sequence[Run]) -> Run:
         batches=stacked([run.batches for run in runs], [len(run.n) for run in runs]),
         batch_numbers=(),
         stray_batches=distinct("stray_batches"),
-        doubts=by_key("doubts", 0),
-        labels=by_key("labels", 0),
         weighting=end_to_end([run.weighting for run in runs]),
         families=anywhere("families", ""),
         first_passes=everywhere("first_passes"),
@@ -149,9 +142,8 @@ def _common_rule(runs: Sequence[Run]) -> StoppingRule:
 
 def task_rows(run: Run) -> dict[TaskKey, int]:
     """Where each task that has trials lies in the run's arrays."""
-    rows = np.flatnonzero(run.kept)
-    keys = zip(run.task_benchmarks[rows].tolist(), run.task_ids[rows].tolist(), strict=True)
-    return dict(zip(keys, rows.tolist(), strict=True))
+    keys = run.task_keys
+    return {keys[row]: row for row in np.flatnonzero(run.kept).tolist()}
 
 
 def shared_rows(runs: Sequence[Run]) -> list[Ints]:
@@ -187,7 +179,7 @@ def line_up_tasks(runs: Sequence[Run]) -> list[Ints]:
         for run in runs[1:]
     ):
         return [np.arange(len(first.n))] * len(runs)
-    keys = [list(zip(r.task_benchmarks.tolist(), r.task_ids.tolist(), strict=True)) for r in runs]
+    keys = [run.task_keys for run in runs]
     places = {key: place for place, key in enumerate(sorted(set().union(*keys)))}
     rows = np.full((len(runs), len(places)), -1)
     for row, own in zip(rows, keys, strict=True):

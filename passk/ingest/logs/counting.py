@@ -15,7 +15,8 @@ from passk.ingest.vocabulary.names import FAMILY, key
 from passk.model.declared import hint
 from passk.model.file_report import FileReport
 from passk.model.grades import TOLERANCE, Grade
-from passk.model.notes import CUT_OFF, Note
+from passk.model.grouping import group_by
+from passk.model.notes import CUT_OFF, FROM_CACHE, Note
 from passk.model.recipe import Names, Recipe
 from passk.model.task_versions import is_version_column
 from passk.model.trial import TrialDetail, TrialRef
@@ -86,9 +87,7 @@ def _count(database: Database, logs: Sequence[ParsedLog], about_tasks: Names) ->
     counted = drop_repeated_rows(database, count(database, view, keep_ids=True))
     if isinstance(counted, Clash):
         return counted
-    runs = defaultdict(list)
-    for parsed in logs:
-        runs[parsed.log.system.run].append(parsed)
+    runs = group_by(logs, lambda parsed: parsed.log.system.run)
     sources = tuple(source for run in runs.values() for source in _sources(run, ids))
     return Batch(sources, counted, tallies(database, counted))
 
@@ -189,25 +188,26 @@ def _sources(run: Sequence[ParsedLog], ids: TrialIds) -> Iterator[TrialSource]:
 def _source(
     parsed: ParsedLog, remarks: tuple[Note, ...], planned: int | None, *, plan_in_sidecar: bool
 ) -> TrialSource:
-    log, fetch_all = parsed.log, parsed.contents.fetch_all
+    log, contents = parsed.log, parsed.contents
     places, labels = [row.place for row in log.rows], ",".join(parsed.label_fields)
+
+    def places_at(positions: Sequence[int]) -> list[str]:
+        return [places[position - 1] for position in positions]
 
     def details(refs: Sequence[TrialRef]) -> dict[TrialRef, TrialDetail]:
         known = set(places)
         own = [ref for ref in refs if ref.place in known]
-        return dict(zip(own, fetch_all(ref.place for ref in own), strict=True))
-
-    read = parsed.contents.transcripts
+        return dict(zip(own, contents.fetch(*(ref.place for ref in own)), strict=True))
 
     def transcripts(positions: Sequence[int]) -> Iterator[tuple[int, TrialDetail]]:
-        return zip(positions, read([places[position - 1] for position in positions]), strict=True)
+        return zip(positions, contents.transcripts(places_at(positions)), strict=True)
 
     companions = {}
     if log.sidecar:
         companions[log.sidecar] = FileReport(
             name=log.sidecar.name,
             status="read",
-            format=parsed.contents.harness,
+            format=contents.harness,
             reason="describes the run",
             planned=planned if plan_in_sidecar else None,
         )
@@ -220,8 +220,8 @@ def _source(
         report=FileReport(
             name=parsed.file.name,
             status="read",
-            format=parsed.contents.harness,
-            encoding=parsed.contents.encoding,
+            format=contents.harness,
+            encoding=contents.encoding,
             reason="a cut-off last line left out" if log.cut_off else "",
             columns={**log.columns, "label": labels} if labels else log.columns,
             scorers=log.scorers,
@@ -235,10 +235,10 @@ def _source(
         planned_tasks=log.planned_tasks,
         planned_task_count=log.planned_task_count or 0,
         planned_n=log.planned_n,
-        places=lambda positions: [places[position - 1] for position in positions],
+        places=places_at,
         details=details,
         transcripts=transcripts,
-        transcript_bytes=parsed.contents.transcript_bytes,
+        transcript_bytes=contents.transcript_bytes,
     )
 
 
@@ -247,8 +247,7 @@ def _remarks(parsed: ParsedLog) -> Iterator[Note]:
     for code, message in log.remarks.items():
         yield Note(code, message, headline=code != "no_metadata")
     if "cached" not in log.remarks and any(row.cached for row in log.rows):
-        message = "some trials came from a cache, so they may only repeat an earlier answer."
-        yield Note("cached", message, headline=True)
+        yield FROM_CACHE
     if log.cut_off:
         yield CUT_OFF
     if any(row.invalidated for row in log.rows):

@@ -16,10 +16,12 @@ from passk.ingest.vocabulary import marks, names
 from passk.ingest.vocabulary.dates import DateOrder, date_order_of, night_in, seconds
 from passk.model.declared import hint
 from passk.model.errors import PasskError
+from passk.model.grouping import group_by
 from passk.model.reading import Totals
 from passk.model.recipe import Recipe
 from passk.store import Counted, Database, Tally, count, tallies
 from passk.store.cells import Cells
+from passk.store.counting import sums_by_task
 from passk.store.outcomes import Outcomes
 from passk.store.repeats import Clash, contained_sources, drop_repeated_rows
 from passk.store.tables import TableQuery
@@ -87,17 +89,11 @@ class Count:
 
     @cached_property
     def by_table(self) -> dict[int, list[Tally]]:
-        found = defaultdict(list)
-        for tally in self.tallies:
-            found[tally.source].append(tally)
-        return found
+        return group_by(self.tallies, lambda tally: tally.source)
 
     @cached_property
     def by_run(self) -> dict[tuple[int, str, str], list[Tally]]:
-        found = defaultdict(list)
-        for tally in self.tallies:
-            found[self.owners[tally.source], tally.system, tally.benchmark].append(tally)
-        return found
+        return group_by(self.tallies, lambda t: (self.owners[t.source], t.system, t.benchmark))
 
     @cached_property
     def copies(self) -> dict[int, int]:
@@ -128,10 +124,9 @@ class Count:
         found: list[int] = []
         for own in self.by_run.values():
             own = [t for t in own if self.recipe.copies != "once" or t.source not in self.copies]
-            sums: Counter[str] = Counter()
-            for tally in own if own[1:] else ():
-                sums.update(dict(zip(tally.tasks, tally.sums[name].tolist(), strict=True)))
-            found += own[0].sums[name].tolist() if len(own) == 1 else sums.values()
+            found += (
+                own[0].sums[name].tolist() if len(own) == 1 else sums_by_task(own, name).values()
+            )
         return found
 
     def total(self, name: str) -> int:

@@ -16,7 +16,7 @@ from passk.model.file_report import FileReport
 from passk.model.notes import Note
 from passk.model.run import Run
 from passk.stats.arrays import Ints
-from passk.stats.batch_spread import batch_spread
+from passk.stats.batches.spread import batch_spread
 from passk.text.stopping_rules import stopping_note
 from passk.text.words import count, listed, percent, quoted
 
@@ -84,7 +84,7 @@ def _errors(runs: Sequence[Run]) -> list[Note]:
 
 def _error_note(run: Run) -> tuple[float, Note]:
     """Return how far the error rule moves pass@1, and the note that says so."""
-    errors, trials = int(run.errors.sum()), run.graded + run.errors
+    errors, trials = int(run.errors.sum()), run.tried
     start = f"{run.label} has no grade for {errors:,} of {count(int(trials.sum()), 'trial')}"
     if not run.graded.any():
         message = f"{start}, so it says nothing about the model."

@@ -1,7 +1,7 @@
 """Pools the parts of one model on one benchmark into a run."""
 
 import posixpath
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from passk.ingest.parts import Part, selection
 from passk.ingest.runs.doubts import with_doubts
-from passk.ingest.runs.labels import with_labels
+from passk.ingest.runs.labels import label_counts
 from passk.ingest.vocabulary.spelling import same_tasks
 from passk.model.exported import from_exported_columns
+from passk.model.grouping import group_by
 from passk.model.options import ErrorRule
 from passk.model.run import NO_CAUSE, OTHER_CAUSES, Run, Texts
 from passk.stats.arrays import Floats, Ints
@@ -20,7 +21,7 @@ from passk.stats.compare.sources import sources_disagree
 from passk.stats.stopping import StoppingRule
 from passk.stats.stopping_detection import needs_order, recognise
 from passk.store import Database
-from passk.store.counting import VARIES
+from passk.store.counting import VARIES, sums_by_task
 from passk.store.lookup import by_day, first_passes
 from passk.text.masking import masked_name
 
@@ -32,7 +33,7 @@ def pool(
     model: str,
     parts: Sequence[Part],
     rule: ErrorRule,
-    labels: Mapping[str, str],
+    cause_labels: Mapping[str, str],
 ) -> Run:
     """Add up the parts task by task. Tasks that were planned and never ran get no trials."""
     plans = {id(part.source.planned_tasks): part.source.planned_tasks for part in parts}
@@ -74,14 +75,18 @@ def pool(
         fail_cost=mean("cost", "fail", "error") if rule == "fail" else mean("cost", "fail"),
         other_cost=mean("other_cost"),
         duration=mean("duration"),
-        failure_causes=_causes(parts, index, labels, trials - errors - passes, errored=False),
-        error_causes=_causes(parts, index, labels, errors, errored=True),
+        failure_causes=_causes(parts, index, cause_labels, trials - errors - passes, errored=False),
+        error_causes=_causes(parts, index, cause_labels, errors, errored=True),
         beside_error=total("beside_error").astype(np.int64),
         unstarted_tasks=max(0, *(part.source.planned_task_count - len(ids) for part in parts)),
         disagreeing_sources=_disagreeing_runs(parts, rows)
         or _disagreeing_days(database, parts, index),
     )
-    run = with_labels(replace(run, cause_examples=_examples(run, parts, labels)), parts, index)
+    run = replace(
+        run,
+        cause_examples=_examples(run, parts, cause_labels),
+        labels=label_counts(run, parts, index),
+    )
     run = _with_first_passes(database, from_exported_columns(run), parts)
     return with_doubts(run, parts, rows)
 
@@ -96,10 +101,7 @@ def task_spellings(parts: Sequence[Part]) -> dict[str, str]:
     """Map each task id that is a typo for another to the usual spelling."""
     if not may_hold_typos(set().union(*(part.tally.tasks for part in parts))):
         return {}
-    trials: Counter[str] = Counter()
-    for part in parts:
-        trials.update(dict(zip(part.tally.tasks, part.tally.sums["trials"], strict=True)))
-    return same_tasks(trials)
+    return same_tasks(sums_by_task((part.tally for part in parts), "trials"))
 
 
 def _rows(index: Mapping[str, int], tasks: Texts) -> NDArray[np.intp]:
@@ -123,7 +125,7 @@ def _task_columns(parts: Sequence[Part], rows: NDArray[np.intp], size: int) -> d
 def _causes(
     parts: Sequence[Part],
     index: Mapping[str, int],
-    labels: Mapping[str, str],
+    cause_labels: Mapping[str, str],
     totals: Ints,
     *,
     errored: bool,
@@ -134,11 +136,11 @@ def _causes(
         tasks, patterns, _, kinds, trials, _ = map(np.concatenate, zip(*recorded, strict=True))
         tasks, patterns, trials = (column[kinds == errored] for column in (tasks, patterns, trials))
         distinct = sorted(set(patterns))
-        names = list(dict.fromkeys(map(labels.__getitem__, distinct)))
+        names = list(dict.fromkeys(map(cause_labels.__getitem__, distinct)))
         numbers = {name: i for i, name in enumerate(names)}
         rows, codes = (
             _rows(index, tasks),
-            _rows({p: numbers[labels[p]] for p in distinct}, patterns),
+            _rows({p: numbers[cause_labels[p]] for p in distinct}, patterns),
         )
         commonest = np.argsort(-np.bincount(codes, trials), kind="stable")[:MAX_CAUSES]
         groups = {names[code]: codes == code for code in commonest}
@@ -150,22 +152,20 @@ def _causes(
 
 
 def _examples(
-    run: Run, parts: Sequence[Part], labels: Mapping[str, str]
+    run: Run, parts: Sequence[Part], cause_labels: Mapping[str, str]
 ) -> tuple[tuple[str, str], ...]:
     found: dict[str, str] = {}
     for causes in (part.tally.causes for part in parts if part.tally.causes is not None):
         long = causes.examples != ""
         for pattern, text in zip(causes.patterns[long], causes.examples[long], strict=True):
-            found[labels[pattern]] = min(text, found.get(labels[pattern], text))
+            found[cause_labels[pattern]] = min(text, found.get(cause_labels[pattern], text))
     names = dict.fromkeys([*run.failure_causes, *run.error_causes])
     return tuple((name, found[name]) for name in names if found.get(name, name) != name)
 
 
 def by_harness_run(parts: Iterable[Part]) -> dict[str, list[Part]]:
     """Group parts by the run of the harness that they come from, under the name to show for it."""
-    runs = defaultdict(list)
-    for part in parts:
-        runs[part.system.run].append(part)
+    runs = group_by(parts, lambda part: part.system.run)
     named: dict[str, list[Part]] = defaultdict(list)
     for own in runs.values():
         names = [part.source.file.name for part in own]
@@ -213,7 +213,7 @@ def _pool_hides_stopping_rule(parts: Sequence[Part], n: Ints, c: Ints) -> bool:
 
 def _with_first_passes(database: Database, run: Run, parts: Sequence[Part]) -> Run:
     """Where outcomes may have decided how many trials ran, count the passes among the first."""
-    trials = run.graded + run.errors
+    trials = run.tried
     n, ordered = trials[trials > 0], all(part.source.kind != "counts" for part in parts)
     if all(part.source.stops_on_pass for part in parts) and run.passes.max(initial=0) <= 1:
         return replace(run, inherited_stopping=StoppingRule(passes=1))

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from passk.model.run import Run, Texts
+from passk.model.run import Run, Texts, combined_counts
 from passk.model.task_versions import task_versions
 from passk.results.decisions.pairing import can_judge
 from passk.results.selection import common_weighting, line_up_tasks
@@ -158,9 +158,9 @@ def ledger(runs: Sequence[Run], plan: Plan) -> Ledger:
 def _expected_trials(runs: Sequence[Run], plan: Plan, nightly: Ints | None) -> list[Ints]:
     """For each run, the trials that each task should have."""
     first, judged = runs[0], runs[-1]
-    sizes = first.graded + first.errors if nightly is None else nightly
-    both = (sizes > 0) & (judged.graded + judged.errors > 0)
-    same = (both & (sizes == judged.graded + judged.errors)).sum()
+    sizes = first.tried if nightly is None else nightly
+    both = (sizes > 0) & (judged.tried > 0)
+    same = (both & (sizes == judged.tried)).sum()
     ragged = len(runs) > 1 and bool(same > _SAME_DESIGN * both.sum())
     numbered = [run.n + run.doubted("skipped_trials") for run in runs]
     expected = [
@@ -182,7 +182,7 @@ def usual_trials(run: Run, *, ragged: bool = False) -> Ints:
 
     Where the run is `ragged` on purpose, the usual n is the median.
     """
-    reach = run.graded + run.errors + run.doubted("skipped_trials")
+    reach = run.tried + run.doubted("skipped_trials")
 
     def usual(tasks: Bools) -> int:
         # An errored trial that was run again would make its task look longer than was planned.
@@ -255,30 +255,26 @@ def _on_all_tasks(runs: Sequence[Run]) -> tuple[list[Run], list[Ints]]:
     ids[ids == ""] = [f"unstarted task {i + 1}" for i in range((ids == "").sum())]
     benchmarks, families = shared("task_benchmarks", ""), shared("families", "")
     weighting = common_weighting(runs, rows)
-    lined = [
-        Run(
+
+    def lined(run: Run, own: Ints) -> Run:
+        return Run(
             model=run.model,
             benchmark=run.benchmark,
             task_ids=ids,
             task_benchmarks=benchmarks,
             weighting=weighting,
             families=families,
-            graded=_taken(run.graded, own, 0),
-            passes=_taken(run.passes, own, 0),
-            errors=_taken(run.errors, own, 0),
+            **combined_counts([run], lambda each: _taken(each[0], own, 0)),
             first_passes=_taken(run.first_passes, own, 0),
             first_n=_taken(run.first_n, own, 0),
             task_columns={name: _taken(v, own, "") for name, v in task_versions(run).items()},
-            doubts={name: _taken(counts, own, 0) for name, counts in run.doubts.items()},
             batches=None if run.batches is None else run.batches[own] * (own >= 0)[:, None],
-            labels={name: _taken(counts, own, 0) for name, counts in run.labels.items()},
             error_rule=run.error_rule,
             inherited_stopping=run.stopping,
             planned_n=run.planned_n,
         )
-        for run, own in zip(runs, rows, strict=True)
-    ]
-    return lined, rows
+
+    return list(map(lined, runs, rows)), rows
 
 
 def _taken(values: Any, rows: Ints, missing: Any) -> Any:

@@ -11,7 +11,7 @@ from passk.model.declared import hint
 from passk.model.errors import PasskError
 from passk.model.notes import Note
 from passk.model.run import Run
-from passk.model.snapshot import History, Snapshot
+from passk.model.snapshot import History, Snapshot, Span
 from passk.results.decisions.required_tasks import matching
 from passk.results.history.anchor import anchor
 from passk.results.selection import pooled
@@ -74,7 +74,7 @@ def baseline_for(
         )
     used = [snapshot for _, snapshots in found for snapshot in snapshots]
     longest = max((snapshots for _, snapshots in found), key=len)
-    span = " to ".join(dict.fromkeys([longest[0].label, longest[-1].label]))
+    span = str(Span.of(longest))
     said = f"The baseline is {count(len(longest), 'snapshot')} of {own[0].model}"
     named = span != own[0].model  # A lone file gives its name to both the model and the snapshot.
     said += f", {span}." if named else "."
@@ -192,7 +192,7 @@ def _usual_errors(benchmarks: Sequence[Sequence[Snapshot]], new: Sequence[Snapsh
     """Errors that come every night, tonight included, are the agent's own and not an outage."""
 
     def trials(snapshots: Sequence[Snapshot]) -> Ints:
-        return np.array([(one.run.graded + one.run.errors).sum() for one in snapshots])
+        return np.array([one.run.tried.sum() for one in snapshots])
 
     def shares(snapshots: Sequence[Snapshot]) -> Floats:
         errors = [one.run.errors.sum() for one in snapshots]

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from passk.model.run import Run, Texts
+from passk.model.run import Run, Texts, family_numbers
 from passk.model.weighting import Weighting
 from passk.stats.arrays import Bools, Floats, Ints
 from passk.stats.metrics import Metric
@@ -43,7 +43,7 @@ class TaskGrid:
         latest, families = None, np.full(len(ids), "", object)
         for row, (run, sample) in enumerate(zip(runs, samples, strict=True)):
             columns = np.fromiter(map(index.__getitem__, run.task_ids), np.intp)
-            ran[row, columns] = run.graded + run.errors > 0
+            ran[row, columns] = run.tried > 0
             if sample is not None:
                 n[row, columns[run.kept]], c[row, columns[run.kept]] = sample.n, sample.c
             if run.weighting:
@@ -51,8 +51,6 @@ class TaskGrid:
                 own[columns], slices[columns] = latest.own, latest.slices
             if run.families is not None:
                 families[columns] = run.families
-        numbers = np.unique(families, return_inverse=True)[1]
-        numbers = np.where(families == "", -1 - np.arange(len(ids)), numbers)
         return cls(
             task_ids=np.array(ids, object),
             samples=samples,
@@ -60,7 +58,7 @@ class TaskGrid:
             c=c,
             ran=ran,
             weighting=replace(latest, own=own, slices=slices) if latest and own.any() else None,
-            families=numbers if (families != "").any() else None,
+            families=family_numbers(families) if (families != "").any() else None,
         )
 
     def weights(self, judged: Bools) -> Floats:
