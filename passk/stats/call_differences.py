@@ -26,15 +26,19 @@ _UNRECORDED: Arguments = (("", 0),)
 _DECODER = json.JSONDecoder(parse_float=_number)
 
 
-def _arguments(text: str) -> Arguments:
-    if not text:
-        return _UNRECORDED
+def parsed(text: str) -> dict[str, Any]:
+    """A call's arguments, less the null ones. What is not a JSON object is one argument."""
     try:
-        value: Any = _DECODER.decode(text)
+        value: Any = _DECODER.decode(text or "{}")
     except (ValueError, RecursionError):
         value = text
     named = value if isinstance(value, dict) else {"input": value}
-    return tuple(sorted((name, hash(repr(own))) for name, own in named.items() if own is not None))
+    return {name: own for name, own in named.items() if own is not None}
+
+
+def _arguments(text: str) -> Arguments:
+    hashed = ((name, hash(repr(value))) for name, value in parsed(text).items())
+    return tuple(sorted(hashed)) if text else _UNRECORDED
 
 
 def digested(calls: Iterable[tuple[str, str]]) -> Calls:

@@ -94,3 +94,7 @@ def test_the_command_prints_the_alignment(tmp_path):
     text = to_text(passk.tasks(passk.load(tmp_path / "log.json"), task="0").blocks())
     assert "Failed #2 skips book. Passed #1 Failed #2 Matters" in " ".join(text.split())
     assert "(1 call in common) book (skipped) skipped" in " ".join(text.split())
+
+
+def test_a_whole_number_and_a_null_mean_what_they_do_to_behaviours():
+    assert marked(against([call("pay", sum=5.0, note=None)], [call("pay", sum=5)])) == []

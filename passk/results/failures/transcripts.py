@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from itertools import groupby, zip_longest
 
 from passk.model.trial import Outcome, ToolCall
-from passk.stats.call_differences import Difference
+from passk.stats.call_differences import Difference, parsed
 from passk.text.masking import cut
 from passk.text.words import count, listed
 
@@ -68,12 +68,9 @@ class Alignment:
 
 
 def arguments(call: ToolCall) -> dict[str, str]:
-    """Return each argument's value as JSON. What is not a JSON object is one argument."""
-    try:
-        named = json.loads(call.arguments or "{}").items()
-        return {name: json.dumps(value, ensure_ascii=False) for name, value in named}
-    except (ValueError, RecursionError, AttributeError):
-        return {"input": json.dumps(call.arguments, ensure_ascii=False)}
+    """Return each argument's value as JSON."""
+    named = parsed(call.arguments).items()
+    return {name: json.dumps(value, ensure_ascii=False) for name, value in named}
 
 
 def brief(call: ToolCall, first: Collection[str] = ()) -> str:
