@@ -16,7 +16,7 @@ from passk.results.result import NOT_IN_JSON, Result
 from passk.text.blocks import Block, Record, Table
 from passk.text.escape import printable
 from passk.text.masking import masked, masked_data, masked_value
-from passk.text.spreadsheet import fitted_to_cell
+from passk.text.spreadsheet import fitted_to_cell, for_spreadsheet
 from passk.text.words import count, joined
 
 _WORDS = {True: "pass", False: "fail", None: ""}
@@ -85,7 +85,7 @@ class ToLabel(Result):
     def save(self, path: str | Path) -> None:
         """Write the sheet as CSV. Raises PasskError rather than replace any but a blank sheet."""
         refuse_filled(Path(path))
-        write_output(Path(path), "\N{BYTE ORDER MARK}" + self.to_csv())
+        write_output(Path(path), for_spreadsheet(self.to_csv()))
 
 
 def refuse_filled(path: Path) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from passk.text import masking
 from passk.text.credentials import clues, secret_test
 from passk.text.escape import CELL_ESCAPE, from_plain_cell
-from passk.text.spreadsheet import GUARDED
+from passk.text.spreadsheet import GUARDED, GUARDED_VALUE
 
 _SHORT_NAME = r"[\w-]{0,15}"
 """Most names are like this, and so too short to hold a credential."""
@@ -46,6 +46,7 @@ def name(cell: str, column: str = "") -> str:
     plain = f"trim(nfc_normalize(translate({cell}, chr(160) || chr(0), ' ')))"
     # A tab can end one guard and begin the next, so it is doubled while the guards are removed.
     undoing = [(r"[\t\r]", r"\0\0"), (GUARDED, r"\1\2"), (r"([\t\r])[\t\r]", r"\1")]
+    undoing.append((GUARDED_VALUE, r"\1"))
     suspect = "true" if secret_test(column) else _matches(cell, *clues(rough=True), [CELL_ESCAPE])
     short = "false" if secret_test(column) else f"regexp_full_match({cell}, '{_SHORT_NAME}')"
     return f"""CASE WHEN {cell} IS NULL THEN ''

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from secrets import token_urlsafe
+from typing import Any
 
 import streamlit as st
 
@@ -15,6 +16,7 @@ from passk.model.errors import PasskError
 from passk.results.to_label import ToLabel, TrialKey
 from passk.text.escape import markdown
 from passk.text.masking import cut
+from passk.text.spreadsheet import for_spreadsheet
 from passk.text.words import count
 from passk.ui import arrivals, session, show, transcript_panel
 from passk.ui.caching import remembered
@@ -120,7 +122,8 @@ def _trial(key: TrialKey, sheet: ToLabel) -> None:
     detail, name = sheet.trials[key], f"label-{list(sheet.trials).index(key)}"
     title = f"Task {cut(key.task_id, 200)} #{key.trial}"
     left, right = st.columns([2, 3])
-    with left.container(height=transcript_panel.PANE_HEIGHT, key=f"{name}-task"):
+    height: Any = transcript_panel.PANE_HEIGHT if detail.expected else "content"
+    with left.container(height=height, border=True, key=f"{name}-task"):
         st.markdown(f"**{markdown(title)}**")
         if logged := sheet.logged[key]:
             show.aside(f"Trial {cut(logged, 80)} in the results")
@@ -174,7 +177,8 @@ def _apply(sheet: ToLabel) -> None:
         session.change(options=session.source().options.updated(labels=None), labels=None)
         return
     with _reported():
-        session.use_labels(Uploads.of([(_FILE, io.BytesIO(sheet.to_csv().encode("utf-8-sig")))]))
+        content = for_spreadsheet(sheet.to_csv()).encode()
+        session.use_labels(Uploads.of([(_FILE, io.BytesIO(content))]))
 
 
 def _more(sheet: ToLabel) -> None:

@@ -100,7 +100,7 @@ def test_counts_equal_a_count_by_hand(load, rows):
     assert only(load(table)) == {task: (n[task], c[task]) for task in n}
 
 
-NAMES = st.text("=+-@'\"\t,;|*<b>`\\{[é1", min_size=1, max_size=5)
+NAMES = st.text("=+-@'\"\t,;|*<b>`\\{[é01.", min_size=1, max_size=5)
 
 
 @given(st.lists(st.tuples(NAMES, NAMES), min_size=1, max_size=3, unique=True))

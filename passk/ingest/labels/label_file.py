@@ -24,7 +24,7 @@ from passk.store.labels import Wanted
 from passk.store.tables import JOINER
 from passk.text.escape import from_plain_cell
 from passk.text.masking import masked_name
-from passk.text.spreadsheet import GUARDED
+from passk.text.spreadsheet import unguarded
 from passk.text.words import listed, quoted
 
 Runs = Mapping[tuple[str, str], Sequence[Part]]
@@ -169,5 +169,5 @@ def read_label_file(options: ReadOptions, workspace: Workspace) -> LabelFile:
 
 def _name(columns: Sequence[Column], row: int) -> str:
     cell = JOINER.join(filter(None, (column.written[row] for column in columns)))
-    plain = re.sub(GUARDED, r"\1\2", cell.replace("\N{NO-BREAK SPACE}", " "))
+    plain = unguarded(cell.replace("\N{NO-BREAK SPACE}", " "))
     return masked_name(from_plain_cell(plain))
