@@ -7,6 +7,7 @@ from passk.model.install import APP_FOLDER
 from passk.ui import navigation, show, sidebar
 from passk.ui.guard import LocalOnly
 from passk.ui.housekeeping import lifespan
+from passk.ui.internals import keep_dropped_paths
 
 _LOGO, _ICON = (str(APP_FOLDER / "data" / name) for name in ("logo.svg", "icon.svg"))
 _HIDE = "<style>:has(> [class*=st-key-hidden-]) { display: none }</style>"
@@ -18,6 +19,7 @@ def main() -> None:
     st.set_page_config(f"{page.title} · passk", _ICON, layout="wide")
     st.logo(_LOGO, size="large", icon_image=_ICON)
     st.html(_HIDE)
+    keep_dropped_paths()
     view = sidebar.show(page.title)
     if (wanted := st.session_state.pop("next_page", page.title)) != page.title:
         st.switch_page(navigation.page(wanted))

@@ -60,6 +60,23 @@ def test_a_folder_reads_as_its_zip_does(server, visitor, tmp_path):
         expect(page.get_by_test_id("stAlert")).to_have_count(0)
 
 
+def test_a_dropped_folder_keeps_its_files_apart(server, visitor, tmp_path):
+    for model, marks in (("a", ["PF", "PP"]), ("b", ["FF", "PF", "PP"])):
+        (folder := tmp_path / "job" / model).mkdir(parents=True)
+        write_trials(folder / "results.csv", **{model: marks})
+    page = settled(visitor(f"{server.url}/data"))
+    box = sidebar(page).get_by_test_id("stFileUploaderDropzone").first.bounding_box()
+    drag = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+    drag["data"] = {"items": [], "files": [str(tmp_path / "job")], "dragOperationsMask": 1}
+    session = page.context.new_cdp_session(page)
+    for event in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", drag | {"type": event})
+    expect(answer(page)).to_contain_text(re.compile(r"10 trials from 2 files into 2 runs"))
+    expect(page.get_by_test_id("stMain")).to_contain_text("job/b/results.csv")
+    expect(sidebar(page)).to_contain_text(re.compile(r"job\s*10 trials"))
+    expect(settled(page).get_by_test_id("stAlert")).to_have_count(0)
+
+
 def test_each_layout_gets_its_own_recipe_and_a_command_reads_the_same(server, visitor, tmp_path):
     (first := tmp_path / "first.csv").write_text("alpha,omega\nx,1\nx,0\ny,1\ny,1\n")
     rows = [f"{t},{m},{h},{w}" for t in "xy" for m in "ab" for h in "12" for w in ("yay", "nay")]
@@ -152,7 +169,7 @@ def test_keeping_one_benchmark_accounts_for_every_trial(server, visitor, tmp_pat
 
 
 def test_large_uploads_are_counted_and_leave_the_servers_memory(visitor, tmp_path):
-    """This also holds the one call to a Streamlit internal, which frees an upload's bytes."""
+    """This also holds the call to a Streamlit internal that frees an upload's bytes."""
     block = "".join(f"t{task},{int(task < 250)},{'x' * 190}\n" for task in range(1000))
     with serving([*PASSK, "dashboard"], env={"TMPDIR": str(tmp_path)}) as server:
         page, held = visitor(f"{server.url}/data"), []
