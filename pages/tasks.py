@@ -29,13 +29,14 @@ def list_tasks_of(cause: str) -> None:
 
 
 def task_table(result: TaskList, csv: Callable[[], str]) -> None:
+    errors = view.run.errors.any()
     rows = [
         {
             "Task": task.task,
             "Pass rate": task.c / task.n,
             "Passes": task.c,
             "Trials": task.n,
-            **({"No grade": task.errors} if view.run.errors.any() else {}),
+            **({"No grade": task.errors} if errors else {}),
             **({"Main cause": task.cause} if result.ranking.top else {}),
             **({"Mean cost": task.cost} if view.run.cost is not None else {}),
             **({"Mean seconds": task.duration} if view.run.duration is not None else {}),
@@ -102,7 +103,9 @@ def slice_tab() -> None:
 
 def list_page() -> None:
     show.header("Tasks", view.run)
-    overall = listed_tasks(view.selected, replace(view.settings, limit=0))
+    overall = listed_tasks(
+        view.selected, replace(view.settings, limit=LISTED)
+    )  # The tab reuses it.
     ranking = overall.ranking
     if (calls := behaviour_panel.of_run(view)) and calls.behaviours:
         behaviour_panel.lead(view, calls)

@@ -188,6 +188,10 @@ class Run:
 
     def sample_of(self, rows: Ints) -> TaskSample:
         """The sample of the tasks at these places in the arrays, all of which must be kept."""
+        whole = np.array_equal(rows, np.flatnonzero(self.kept))
+        return self.sample if whole else self._sample_of(rows)
+
+    def _sample_of(self, rows: Ints) -> TaskSample:
         n, c = self.n[rows], self.passes[rows]
         if self.stopping.irregular == "first trials" and self.first_passes is not None:
             least = np.full_like(n, self.n[self.kept].min())
@@ -206,7 +210,7 @@ class Run:
     @cached_property
     def sample(self) -> TaskSample:
         """What the estimates rest on: the tasks that have a trial to count."""
-        return self.sample_of(np.flatnonzero(self.kept))
+        return self._sample_of(np.flatnonzero(self.kept))
 
     @property
     def counts(self) -> Counts:

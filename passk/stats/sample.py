@@ -66,4 +66,10 @@ def weighted_alike(samples: Sequence[TaskSample]) -> list[TaskSample]:
     """Samples of the same tasks, all with the first weights and families that any of them has."""
     weight = next((one.weight for one in samples if one.weight is not None), None)
     family = next((one.family for one in samples if one.family is not None), None)
-    return [replace(one, weight=weight, family=family) for one in samples]
+    return [
+        # A sample that stays the same keeps its counts.
+        one
+        if one.weight is weight and one.family is family
+        else replace(one, weight=weight, family=family)
+        for one in samples
+    ]

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+import numpy as np
+
 from passk.model.analysis import DEFAULT_ANALYSIS, Analysis
+from passk.model.run import Run
 from passk.results.decisions.differences import (
     Difference,
     DifferencePoint,
@@ -26,6 +29,7 @@ from passk.results.decisions.task_changes import (
     task_changes,
 )
 from passk.results.estimate import ks_up_to
+from passk.results.failures.remembering import remembered
 from passk.results.result import NOT_IN_JSON, Result
 from passk.stats.counts import Basis, Scope
 from passk.stats.metrics import METRICS, PASS_HAT_K, Metric
@@ -234,7 +238,8 @@ def compare(
     trials = min(sample.counts.median_n for sample in pairing.samples)
     ks, scope = sorted({*(ks or ks_up_to(trials)), k}), analysis.scope
     curve = differences(pairing, ks, analysis, alone=k)
-    headline, changes = curve[ks.index(k)], task_changes(pairing)
+    rows = (own.astype(np.int64).tobytes() for _, own in pairing.sides)
+    headline, changes = curve[ks.index(k)], _changes(pairing.baseline, pairing.candidate, *rows)
     found, graded, tolerance = headline[metric], None, None
     undecided = found.verdict == "inconclusive"
 
@@ -264,6 +269,14 @@ def compare(
         task_changes=changes,
         remarks=shared_conditions(pairing.sides, analysis),
         metrics=tuple(sorted(analysis.metrics, key=lambda each: each.key != metric.key)),
+    )
+
+
+@remembered
+def _changes(baseline: Run, candidate: Run, *rows: bytes) -> TaskChanges:
+    """They are the same at every k."""
+    return task_changes(
+        Pairing(baseline, candidate, *(np.frombuffer(one, np.int64) for one in rows))
     )
 
 

@@ -96,7 +96,10 @@ def pair(baseline: Run, candidate: Run) -> Pairing:
 
 def shared_conditions(sides: Iterable[tuple[Run, Ints]], analysis: Analysis) -> tuple[str, ...]:
     """The weights, families and grader error in use on the runs' shared tasks, as sentences."""
-    runs = [run.subset(np.isin(np.arange(len(run.n)), rows)) for run, rows in sides]
+    runs = [
+        run if len(rows) == len(run.n) else run.subset(np.isin(np.arange(len(run.n)), rows))
+        for run, rows in sides
+    ]
     run = max(runs, key=lambda run: run.families is not None)
     if not analysis.learns or analysis.pooled:
         return tuple(conditions(run, analysis))

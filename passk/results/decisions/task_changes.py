@@ -126,16 +126,12 @@ def task_changes(
     order = np.lexsort((-np.abs(change), p_values))
 
     def clearest(chosen: Bools, most: int | None) -> tuple[TaskChange, ...]:
-        return tuple(
-            TaskChange(
-                task_label(run, rows[i]),
-                run.task_benchmarks[rows[i]],
-                run.task_ids[rows[i]],
-                *table[i].tolist(),
-                *(column[i].item() for column in (change, p_values, beyond)),
-            )
-            for i in order[chosen[order]][:most]
-        )
+        at = order[chosen[order]][:most]
+        own = rows[at]
+        columns = run.task_benchmarks[own], run.task_ids[own], *table[at].T
+        columns += change[at], p_values[at], beyond[at]
+        labels = (task_label(run, row) for row in own.tolist())
+        return tuple(map(TaskChange, labels, *(column.tolist() for column in columns)))
 
     steps = np.column_stack([before * _RATE_STEPS, after * _RATE_STEPS, beyond]).round()
     cells, cell_of_task = distinct_rows(steps.astype(np.int64))
