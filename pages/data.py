@@ -8,7 +8,7 @@ from passk.api.reading import error_rules, load_summary
 from passk.model.file_report import FileReport
 from passk.model.notes import briefly
 from passk.results.count_table import count_records
-from passk.text.blocks import Record, Table, to_csv
+from passk.text.blocks import Table, to_csv
 from passk.text.message import plain
 from passk.ui import file_list, link, reading_options, saved_runs, show, table_views, widgets
 from passk.ui.recipes import panel
@@ -29,22 +29,9 @@ show.answer(result.answer)
 if brief := briefly(data.notes):
     st.markdown("\n".join(f"- {show.message(said)}" for said in brief))
 explained = replace(result, files=tuple(map(with_plain_reason, result.files)))
-table_views.plain(explained.file_table(), name="files", csv=result.to_csv)
-
+table_views.plain(explained.file_table(grouped=True), name="files", csv=result.to_csv)
 if data.runs:
-    rows: list[Record] = [
-        {
-            "Run": run.label,
-            "Tasks": run.tasks,
-            "Trials": run.trials,
-            "With no grade": run.errors,
-            "Fewest per task": run.min_n,
-            "Median": run.median_n,
-            "Most": run.max_n,
-        }
-        for run in result.runs
-    ]
-    table_views.sortable(rows, name="runs")
+    table_views.plain(result.run_table(), name="runs")
 
 with first if view.simulated else st.container():
     saved_runs.listing(view, link.restore)
@@ -69,7 +56,7 @@ if len(brief) < len(data.notes) and (notes := show.details("Every note", key="no
             Table(["Note"], [[plain(note.message)] for note in data.notes]), name="notes"
         )
 if data.runs and view.run.errors.any():
-    errors = show.details("Do the trials with no grade matter?", key="errors")
+    errors = show.details("Do the trials with no grade matter?", key="no_grade")
     if errors.open:
         with errors, show.refusals():
             rules = error_rules(view.selected, settings=view.settings)

@@ -5,8 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from passk.api.history import trend
-from passk.render.charts.trend_charts import MARKS, TASKS_SHOWN, over_time, task_grid
-from passk.text.words import count, scope_line
+from passk.render.charts.trend_charts import over_time
+from passk.text.words import scope_line
 from passk.ui import navigation, show, table_views, trend_parts
 from passk.ui.caching import remembered
 from passk.ui.view import current
@@ -32,28 +32,9 @@ if found := trend_parts.followed(view):
         click_field="change" if run.changes else None,
         on_click=navigation.opener("Compare", "change", **trend_parts.compared(run)),
     )
-    trend_parts.changes(run)
-
-    show.subheading("Tasks over time")
-    changed, tasks = len({one.task_id for one in run.task_changes}), len(run.grid.task_ids)
-    show.aside(
-        f"{count(changed, 'task')} changed by more than chance: {MARKS['worse']} is worse, and"
-        f" {MARKS['better']} is better."
-        if changed
-        else "No task shows a step of its own. Those that fell most come first.",
-        f"The chart shows {TASKS_SHOWN} of the {tasks:,} tasks." if tasks > TASKS_SHOWN else None,
-    )
-    show.chart(
-        task_grid(run),
-        "The share of each task's trials that passed, in each snapshot.",
-        name="tasks-over-time",
-        click_field="task" if view.run.label == history.label else None,
-        on_click=navigation.opener("Tasks", "task"),
-    )
-
-    if changed and (section := show.details("Tasks that changed", key="task_steps")).open:
-        with section:
-            table_views.plain(run.task_table(), name="task-changes")
+    open_task = trend_parts.task_opener(history, view)
+    trend_parts.changes(run, open_task)
+    trend_parts.tasks(run, open_task)
     if (section := show.details("Every snapshot", key="snapshots")).open:
         with section:
             table_views.plain(run.table(), name="snapshots", csv=result.to_csv)

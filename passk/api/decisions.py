@@ -19,8 +19,9 @@ from passk.results.decisions.pairing import pair
 from passk.results.decisions.ranking import Ranking
 from passk.results.decisions.slice_leaders import slice_leaders
 from passk.results.decisions.task_changes import TaskChanges, task_changes
-from passk.results.estimate import Point, points_at
+from passk.results.estimate import Estimate, estimates
 from passk.results.selection import runs_of
+from passk.stats.metrics import Metric
 
 
 @question
@@ -56,10 +57,13 @@ def compare(data: "Data | None", settings: Settings) -> Comparison:
     return replace(result, notes=with_grader_notes(found.notes, runs, analysis))
 
 
-def shared_curves(found: Sides, settings: Settings, ks: Sequence[int]) -> list[tuple[Point, ...]]:
+def shared_curves(
+    found: Sides, settings: Settings, ks: Sequence[int], metric: Metric
+) -> list[dict[int, Estimate]]:
     """Each side's own curve on the shared tasks, as in `compare`, without testing every k."""
+    ks, scope = [k for k in ks if metric.defined_at(k)], found.analysis(settings).scope
     samples = pair(found.baseline, found.candidate).samples
-    return [points_at(sample, ks, found.analysis(settings)) for sample in samples]
+    return [dict(zip(ks, estimates(one, ks, metric, scope), strict=True)) for one in samples]
 
 
 @question

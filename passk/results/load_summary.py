@@ -14,8 +14,9 @@ from passk.results.result import Result
 from passk.stats.counts import Basis, Scope
 from passk.stats.metrics import PASS_HAT_K
 from passk.text.blocks import Block, Record, Table
-from passk.text.words import count
+from passk.text.words import count, listed
 
+_FILES_APART = 8
 _RULES: dict[ErrorRule, str] = {"fail": "errors count as failures", "exclude": "errors left out"}
 
 
@@ -59,11 +60,17 @@ class LoadSummary(Result):
         left = [f"{n:,} {how}" for n, how in ((skipped, "skipped"), (failed, "not read")) if n]
         return f"{said} Files left out: {', '.join(left)}." if left else said
 
-    def file_table(self) -> Table:
-        return Table(
-            ["File", "Read as", "Trials", "Left out"],
-            [[file.name, _reading(file), _tally(file), file.reason] for file in self.files],
-        )
+    def file_table(self, *, grouped: bool = False) -> Table:
+        """A row for each file. If they are many and `grouped`, those read alike share a row."""
+        alike: dict[object, list[FileReport]] = {}
+        for place, file in enumerate(self.files):
+            many = grouped and len(self.files) > _FILES_APART
+            alike.setdefault((_reading(file), file.reason) if many else place, []).append(file)
+        rows = [
+            [listed((f.name for f in own), most=2), _reading(own[0]), _tally(own), own[0].reason]
+            for own in alike.values()
+        ]
+        return Table(["File", "Read as", "Trials", "Left out"], rows)
 
     def run_table(self) -> Table:
         return Table(
@@ -179,13 +186,13 @@ def _reading(file: FileReport) -> str:
     )
 
 
-def _tally(file: FileReport) -> str:
+def _tally(files: Sequence[FileReport]) -> str:
     tallies = {
-        "read": file.trials,
-        "planned": file.planned,
-        "errored": file.errored,
-        "duplicated": file.duplicated,
-        "skipped": file.skipped,
-        "filtered out": file.filtered,
+        "read": sum(file.trials for file in files),
+        "planned": sum(file.planned or 0 for file in files),
+        "errored": sum(file.errored for file in files),
+        "duplicated": sum(file.duplicated for file in files),
+        "skipped": sum(file.skipped for file in files),
+        "filtered out": sum(file.filtered for file in files),
     }
     return ", ".join(f"{n:,} {what}" for what, n in tallies.items() if n)

@@ -19,6 +19,7 @@ from passk.ui import controls, link, show, table_views, widgets
 from passk.ui.caching import remembered
 from passk.ui.view import View, about
 
+_PRICES_SHOWN = 5
 _STANDING = "Too close means that the data cannot tell it from the leader."
 
 
@@ -95,10 +96,15 @@ def show_cost(view: View, data: Dataset, settings: Settings) -> None:
     answer = st.container()
     logged = any(run.cost is not None for run in data.runs)
     with st.expander("Prices and the checker", expanded=not logged):
-        controls.draw("checker_false_pass", settings)
         with widgets.row():
-            for name in model_names(data.runs):
-                _price(view, name, dict(settings.prices))
+            controls.draw("checker_false_pass", settings)
+            names, prices = model_names(data.runs), dict(settings.prices)
+            if len(names) > _PRICES_SHOWN:
+                names = [widgets.choice("Model to price", names, 0, key="priced")]
+            for name in names:
+                _price(view, name, prices)
+        if len(names) == 1:
+            show.aside("; ".join(f"{view.short(name)}: {one:g}" for name, one in prices.items()))
     with answer, show.refusals():
         full = passk.cost(data, settings=settings, k=min(view.k, MOST_TRIES))
         about(use="verify", model=full.choice.model)

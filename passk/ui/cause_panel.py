@@ -37,13 +37,9 @@ def ranked(result: Causes, on_click: Callable[[str], None]) -> None:
     if result.repeated:
         said = result.pattern or result.headline
         charts["cause-tasks"] = cause_charts.tasks_by_kind(result), said
-    columns = st.columns(len(charts)) if charts else []
-    for column, (name, (figure, said)) in zip(columns, charts.items(), strict=True):
-        with column:
-            caption = f"{result.label}. {result.caveat}"
-            show.chart(
-                figure, said, name=name, caption=caption, click_field="place", on_click=clicked
-            )
+    for name, (figure, said) in charts.items():
+        caption = f"{result.label}. {result.caveat}"
+        show.chart(figure, said, name=name, caption=caption, click_field="place", on_click=clicked)
     modelled = result.basis == "model"
     any_errors = any(cause.errors for cause in result.causes)
     gain = _GAIN + flag(result.basis)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import pyarrow as pa
 import streamlit as st
 
 from passk.model.errors import PasskError
@@ -19,6 +20,7 @@ from passk.results.selection import model_names, notes_for
 from passk.stats.counts import Basis
 from passk.text.escape import markdown, printable
 from passk.text.message import plain
+from passk.text.spreadsheet import for_spreadsheet
 from passk.text.words import count, count_range, joined
 from passk.ui import navigation
 from passk.ui.labels import run_labels
@@ -142,10 +144,10 @@ class Card:
         return cls(label, value, "; ".join(filter(None, detail)), basis=estimate.basis, **more)
 
 
-def cards(*shown: Card) -> None:
-    """Bordered figures side by side. They wrap on a narrow screen."""
+def cards(*shown: Card, border: bool = True) -> None:
+    """Figures side by side. They wrap on a narrow screen."""
     pixels = max(max(16 * len(card.value), 6 * len(card.label) + 20) for card in shown) + 32
-    grid = st.grid(len(shown), min_column_width=min(max(pixels, 150), 300), border=True)
+    grid = st.grid(len(shown), min_column_width=min(max(pixels, 150), 300), border=border)
     for card in shown:
         with grid.container(gap=None):
             tip = card.help and markdown(card.help)
@@ -174,6 +176,7 @@ def chart(
     *,
     name: str,
     caption: str = "",
+    csv: Callable[[], str] | None = None,
     click_field: str | None = None,
     on_click: Callable[[Any], None] | None = None,
 ) -> None:
@@ -194,22 +197,29 @@ def chart(
                 on_click(row[click_field])
 
         spec, events = clickable(spec, click_field), {"key": key, "on_select": clicked}
+    for source, rows in spec.get("datasets", {}).items():
+        with suppress(pa.ArrowException, TypeError, OverflowError):  # Rows of mixed kinds, or none.
+            # Streamlit would go through pandas, which takes ten times as long.
+            spec["datasets"][source] = pa.Table.from_struct_array(pa.array(rows, from_pandas=True))
     with st.container(gap=None):
         st.vega_lite_chart(spec, width="stretch", alt=printable(alternative), **events)
-        with st.container(horizontal=True, horizontal_alignment="right"):
+        with st.container(horizontal=True):  # On the right, the next toolbar would cover them.
             download("PNG", f"{name}.png", lambda: export.to_png(figure, caption=title))
             download("SVG", f"{name}.svg", lambda: export.to_svg(figure, caption=title))
+            if csv:
+                download("CSV", f"{name}.csv", csv)
 
 
 def download(
     label: str, file: str, content: Callable[[], str | bytes], *, primary: bool = False
 ) -> None:
-    """The content is made only when it is asked for. A CSV file gets a byte-order mark."""
+    """The content is made only when it is asked for. A CSV file is made fit for a spreadsheet."""
 
     def encoded() -> bytes:
         made = content()
-        encoding = "utf-8-sig" if file.endswith(".csv") else "utf-8"
-        return made.encode(encoding) if isinstance(made, str) else made
+        if isinstance(made, bytes):
+            return made
+        return (for_spreadsheet(made) if file.endswith(".csv") else made).encode()
 
     st.download_button(
         label,

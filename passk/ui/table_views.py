@@ -12,23 +12,26 @@ from passk.text.escape import markdown
 from passk.ui.show import download
 
 _ROWS_SHOWN, _ROWS_AS_TEXT = 17, 60
+_PIXELS, _LETTER, _PADDING, _BAR, _LEAST = 800, 7, 20, 140, 90
+"""The room for a table in a laptop's window, and what its parts take."""
 
 
 def plain(cells: Table, *, name: str, csv: Callable[[], str] | None = None) -> None:
     """A few rows of text. `csv` gives the download; by default it holds the cells shown."""
+    csv = csv or cells.to_csv
+    if len(cells.rows) > _ROWS_AS_TEXT:
+        sortable(cells.records(), name=name, csv=csv)
+        return
+    rows = [list(map(markdown, row)) for row in cells.rows]
     with st.container(gap=None):
-        if len(cells.rows) > _ROWS_AS_TEXT:
-            st.dataframe(pd.DataFrame(cells.records()), hide_index=True, alt=_spoken(name))
-        else:
-            rows = [list(map(markdown, row)) for row in cells.rows]
-            st.table(
-                pd.DataFrame(rows, columns=list(map(markdown, cells.columns))),
-                border="horizontal",
-                hide_index=True,
-                height=560 if len(rows) > _ROWS_SHOWN else "content",
-                alt=_spoken(name),
-            )
-        _csv_download(name, csv or cells.to_csv)
+        st.table(
+            pd.DataFrame(rows, columns=list(map(markdown, cells.columns))),
+            border="horizontal",
+            hide_index=True,
+            height=560 if len(rows) > _ROWS_SHOWN else "content",
+            alt=_spoken(name),
+        )
+        download("CSV", f"{name}.csv", csv)
 
 
 def sortable(
@@ -62,6 +65,8 @@ def sortable(
             )
         else:
             columns[heading] = st.column_config.Column(help=tip)
+    for heading, width in _widths(frame, bars).items():
+        columns[heading]["width"] = width
     events: dict[str, Any] = {}
     if on_click:
 
@@ -79,7 +84,26 @@ def sortable(
             alt=_spoken(name),
             **events,
         )
-        _csv_download(name, csv or (lambda: to_csv(rows)))
+        download("CSV", f"{name}.csv", csv or (lambda: to_csv(rows)))
+
+
+def _widths(frame: pd.DataFrame, bars: Sequence[str]) -> dict[str, int]:
+    """Columns of text that would push others out of view share the room that is left."""
+    room, texts = _PIXELS, {}
+    for heading, cells in frame.items():
+        least = _LETTER * len(heading) + _PADDING
+        if pd.api.types.is_numeric_dtype(cells):
+            room -= max(least, _BAR if heading in bars else 60)
+        else:
+            texts[heading] = max(least, *(_LETTER * len(str(cell)) + _PADDING for cell in cells))
+    widths = {heading: max(_BAR, _LETTER * len(heading) + _PADDING) for heading in bars}
+    for left, heading in zip(
+        range(len(texts), 0, -1), sorted(texts, key=texts.__getitem__), strict=True
+    ):
+        if texts[heading] > (share := max(room // left, _LEAST)):
+            widths[heading] = share
+        room -= min(texts[heading], share)
+    return widths
 
 
 def _digits(values: pd.Series) -> str:
@@ -104,8 +128,3 @@ def _percent_column(values: pd.Series, tip: str | None, *, bar: bool) -> Any:
 
 def _spoken(name: str) -> str:
     return name.replace("-", " ").capitalize()
-
-
-def _csv_download(name: str, csv: Callable[[], str]) -> None:
-    with st.container(horizontal=True, horizontal_alignment="right"):
-        download("CSV", f"{name}.csv", csv)

@@ -1,6 +1,5 @@
 """The comparison of two models."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import streamlit as st
@@ -13,7 +12,7 @@ from passk.model.settings import Settings
 from passk.render.charts import comparison_charts as charts
 from passk.results.decisions.comparison import Comparison
 from passk.results.decisions.task_changes import LISTED, TaskChange, broken_sentence, change_records
-from passk.results.estimate import Point, chart_ks
+from passk.results.estimate import chart_ks
 from passk.stats.metrics import Metric
 from passk.text.blocks import Record, to_csv
 from passk.ui import (
@@ -49,8 +48,14 @@ def show_comparison(view: View, settings: Settings) -> None:
         return _with_short_names(view, result)
 
     result = compared(view.k)
-    metric = result.metrics[0]
-    show.cards(*_cards(result, metric))
+    metric, *others = result.metrics
+
+    def curves(one: Metric) -> None:
+        both = remembered(f"curves {one.key}", key, lambda: shared_curves(found, settings, ks, one))
+        about = f"{one.name()} by k: baseline {result.baseline}, candidate {result.candidate}."
+        figure = charts.both_curves(both, one, view.k)
+        show.chart(figure, about, name=one.key, caption=result.method)
+
     show.verdict(result.headline[metric].verdict, result.brief)
     show.say(
         result.settle,
@@ -68,10 +73,16 @@ def show_comparison(view: View, settings: Settings) -> None:
     )
     with body:
         if tab == "Curves":
-            curves = remembered("curves", key, lambda: shared_curves(found, settings, ks))
-            _curves(result, curves)
-            if (section := show.details("The difference at each k", key="difference")).open:
+            left, right = st.columns([1, 3])
+            with left:
+                show.cards(*_cards(result, metric), border=False)
+            with right:
+                curves(metric)
+            label = "The other curves, and the difference at each k"
+            if (section := show.details(label, key="difference")).open:
                 with section:
+                    for other in others:
+                        curves(other)
                     _differences(compared(*ks))
         elif tab == "Release checks":
             release_checks.show_checks(view, settings)
@@ -119,15 +130,6 @@ def _cards(result: Comparison, metric: Metric) -> list[show.Card]:
     ]
 
 
-def _curves(result: Comparison, curves: Sequence[Sequence[Point]]) -> None:
-    both = f"baseline {result.baseline}, candidate {result.candidate}."
-    for column, metric in zip(st.columns(len(result.metrics)), result.metrics, strict=True):
-        with column:
-            about = f"{metric.name()} by k: {both}"
-            figure = charts.both_curves(curves, metric, result.headline.k)
-            show.chart(figure, about, name=metric.key, caption=result.method)
-
-
 def _differences(result: Comparison) -> None:
     about = f"The difference by k: {result.candidate} minus {result.baseline}."
     show.chart(charts.difference(result), about, name="difference", caption=result.method)
@@ -169,11 +171,9 @@ def _tasks(view: View, result: Comparison, settings: Settings) -> None:
         trials.baseline_beside_candidate(
             settings.baseline, settings.candidate, task.benchmark, task.task_id
         )
-    ways = {"worse": changes.worse, "better": changes.better}
-    for column, (way, tasks) in zip(st.columns(2), ways.items(), strict=True):
+    for way, tasks in (("worse", changes.worse), ("better", changes.better)):
         if tasks:
-            with column:
-                listing(way, tasks)
+            listing(way, tasks)
     if (section := show.details("Every task's two pass rates", key="rates")).open:
         with section:
             caption = f"Baseline {result.baseline}, candidate {result.candidate}."

@@ -87,3 +87,11 @@ def test_the_memo_is_written_after_the_compared_models_have_gone(start, tmp_path
     upload(app, "bad.csv", b"task_id,passed\nx,yes\nx,maybe\n")
     press(app, "Write the memo")
     assert any("Ship mine if" in said.value for said in app.markdown)
+
+
+def test_many_models_are_priced_one_at_a_time(start, tmp_path):
+    file = write_trials(tmp_path / "many.csv", **{f"m{i}": ["PF", "FP"] for i in range(9)})
+    app = visit(start(file), "compare", compare="Cost", k=2)
+    assert len(app.main.number_input) == 2
+    fill(app, {"A trial of m0": 2.0, "Model to price": "m7", "A trial of m7": 0.5})
+    assert "m0: 2; m7: 0.5" in words(app) and "m7 with" in words(app)

@@ -13,7 +13,7 @@ def test_the_example_shows_its_regression(start):
 def test_tasks_that_died_are_not_called_steady(start):
     app = visit(start(ROOT / "tests/cases/screens/three-dead-tasks.csv"), "trend", task_steps=True)
     assert "Tasks changed" in words(app) and "3 tasks got worse from 2026-05-07" in words(app)
-    assert "No lasting change" not in words(app) and len(app.table) == 1
+    assert "No lasting change" not in words(app) and len(app.dataframe[0].value) == 3
 
 
 def test_results_from_one_time_say_how_to_get_a_history(start, tmp_path):

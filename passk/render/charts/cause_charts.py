@@ -11,7 +11,7 @@ from passk.results.failures.causes import Causes
 from passk.text.words import flag, percent, points
 
 MOST_CAUSES = 8
-_ROW_HEIGHT = 34
+_ROW_HEIGHT = 30
 _FLAKY, _HOPELESS = "Flaky", "Never pass"
 
 
@@ -50,7 +50,6 @@ def tasks_by_kind(result: Causes) -> alt.LayerChart:
         for kind, tasks in ((_FLAKY, cause.flaky_tasks), (_HOPELESS, cause.hopeless_tasks))
     ]
     colours = style.colours("kind", {_FLAKY: style.PURPLE, _HOPELESS: style.RED})
-    colours["legend"] |= {"orient": "right", "direction": "vertical"}
     bars = layer(
         rows,
         {"type": "bar"},
@@ -59,7 +58,7 @@ def tasks_by_kind(result: Causes) -> alt.LayerChart:
         color=colours,
         tooltip=style.tooltips(cause="Cause", kind="Kind", tasks="Tasks"),
     )
-    return style.stack(bars, height=_height(result))
+    return style.stack(bars, height=_height(result) + 40)
 
 
 @chart_of.register

@@ -1,6 +1,6 @@
 """Charts of one run against another."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import altair as alt
 
@@ -10,28 +10,32 @@ from passk.render.charts.registry import chart_of
 from passk.render.charts.style import layer, number
 from passk.results.decisions.comparison import Comparison
 from passk.results.decisions.task_changes import TaskChanges
-from passk.results.estimate import Point
+from passk.results.estimate import Estimate
 from passk.stats.metrics import Metric
 from passk.text.words import percent
 
 _KINDS = {"Worse, beyond chance": style.RED, "Better, beyond chance": style.BLUE}
 _CHANCE = "Within chance"
 _ROLES = {"Baseline": style.BASELINE, "Candidate": style.CANDIDATE}
-_HEIGHT = 330
+_HEIGHT = 300
 
 
 def both_runs(result: Comparison, metric: Metric) -> alt.LayerChart:
-    curves = [p.baseline for p in result.curve], [p.candidate for p in result.curve]
+    sides = [p.baseline for p in result.curve], [p.candidate for p in result.curve]
+    curves = [{p.k: p[metric] for p in side if metric in p} for side in sides]
     names = [f": {style.shortened(name, 28)}" for name in (result.baseline, result.candidate)]
     return both_curves(curves, metric, result.headline.k, names)
 
 
 def both_curves(
-    curves: Sequence[Sequence[Point]], metric: Metric, k: int, names: Sequence[str] = ("", "")
+    curves: Sequence[Mapping[int, Estimate]],
+    metric: Metric,
+    k: int,
+    names: Sequence[str] = ("", ""),
 ) -> alt.LayerChart:
     """One metric for the baseline and the candidate. `names` follow their roles in the legend."""
     series = [
-        Series(role + name, colour, [estimated(p.k, p[metric]) for p in points if metric in p])
+        Series(role + name, colour, [estimated(*point) for point in points.items()])
         for (role, colour), name, points in zip(_ROLES.items(), names, curves, strict=True)
     ]
     return band_chart(series, y=style.chance("value", metric.name()), chosen=k, height=_HEIGHT)

@@ -77,6 +77,6 @@ def frontier(result: CostFrontier) -> alt.LayerChart:
             ),
             tooltip=style.tooltips(model="Model", tries="Tries", **tips),
         ),
-        height=360 + 28 * len(palette),
+        height=330 + 22 * len(palette),
     )
     return style.keyed(chart, "Rings mark the frontier. Each number is the most tries allowed.")

@@ -104,16 +104,16 @@ def over_time(run: RunTrend) -> alt.LayerChart:
     )
 
 
-def task_grid(run: RunTrend) -> alt.LayerChart:
+def task_grid(run: RunTrend, most: int = TASKS_SHOWN) -> alt.LayerChart:
     """A row for each of the first tasks. In a long history, a column holds several snapshots."""
     grid, labels = run.grid, [point.label for point in run.points]
     usable = np.array([not point.outage for point in run.points])[:, None]
     width = -(-len(labels) // _MOST_COLUMNS)
     changes = [labels.index(change.at) for change in run.changes if not change.gradual]
     starts = sorted({*range(0, len(labels), width), *changes})
-    n, c = (np.add.reduceat(x[:, :TASKS_SHOWN] * usable, starts).tolist() for x in (grid.n, grid.c))
+    n, c = (np.add.reduceat(x[:, :most] * usable, starts).tolist() for x in (grid.n, grid.c))
     marks = {one.task_id: f" {MARKS[one.direction]}" for one in run.task_changes}
-    names = [task + marks.get(task, "") for task in grid.task_ids[:TASKS_SHOWN]]
+    names = [task + marks.get(task, "") for task in grid.task_ids[:most]]
     rows = [
         {
             "x": start - 0.5,

@@ -9,7 +9,7 @@ from passk.results.history.changes import Change
 from passk.results.history.task_history import TaskChange, TaskHistory, in_brief
 from passk.results.result import NOT_IN_JSON
 from passk.stats.metrics import Metric
-from passk.text.blocks import Block, Table
+from passk.text.blocks import Block, Record, Table
 from passk.text.words import count, joined
 
 Verdict = Literal["worse", "better", "tasks changed", "steady", "too few"]
@@ -180,6 +180,18 @@ class RunTrend:
             for one in self.task_changes[-(most or 0) :]
         ]
         return Table(["Task", "Change", "Passed before", "Passed after"], rows)
+
+    def grid_records(self) -> list[Record]:
+        """Every task's trials and passes in each snapshot that has it."""
+        grid = self.grid
+        return [
+            {"task_id": task, "snapshot": point.label, "n": n, "c": c}
+            for task, *counts in zip(
+                grid.task_ids, grid.n.T.tolist(), grid.c.T.tolist(), strict=True
+            )
+            for point, n, c in zip(self.points, *counts, strict=True)
+            if n
+        ]
 
     def blocks(self) -> list[Block]:
         explanation = self.changes[-1].explanation if self.changes else None
