@@ -12,9 +12,10 @@ from tests.browser.driving import download, field, settled
 from tests.history.support import day, nightly, write_each
 
 WIDTH, HEIGHT, LEAST_SEEN = 1280, 720, 200
+RANKING = "compare?compare=Ranking&ranks=true"
 VIEWS = [
     *(title.lower().removeprefix("overview") for title in PAGES),
-    "compare?compare=Ranking&ranks=true",
+    RANKING,
     "compare?compare=Cost&costs=true",
     "compare?detail=Tasks+that+changed",
     "tasks?tab=Causes",
@@ -65,7 +66,7 @@ def test_every_page_fits_a_laptop(long_names, server, visitor):
     page.set_viewport_size({"width": WIDTH, "height": HEIGHT})
     for view in VIEWS:
         # These nights disagree, and Compare's warnings about that rightly come before its chart.
-        page.goto(f"{(server if view == 'compare' else long_names).url}/{view}")
+        page.goto(f"{(server if view in ('compare', RANKING) else long_names).url}/{view}")
         faults[view] = settled(page).evaluate(FAULTS, [HEIGHT, LEAST_SEEN])
     assert {view: found for view, found in faults.items() if found} == {}
 
