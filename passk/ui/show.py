@@ -204,8 +204,11 @@ def chart(
     with st.container(gap=None):
         st.vega_lite_chart(spec, width="stretch", alt=printable(alternative), **events)
         with st.container(horizontal=True):  # On the right, the next toolbar would cover them.
-            download("PNG", f"{name}.png", lambda: export.to_png(figure, caption=title))
-            download("SVG", f"{name}.svg", lambda: export.to_svg(figure, caption=title))
+            if why := export.why_unavailable():
+                st.caption("No download", help=why, width="content")
+            else:
+                download("PNG", f"{name}.png", lambda: export.to_png(figure, caption=title))
+                download("SVG", f"{name}.svg", lambda: export.to_svg(figure, caption=title))
             if csv:
                 download("CSV", f"{name}.csv", csv)
 
