@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from passk.api.reading import error_rules, load_summary
+from passk.api.selecting import with_runs
 from passk.model.file_report import FileReport
 from passk.model.notes import briefly
 from passk.results.count_table import count_records
@@ -55,11 +56,12 @@ if len(brief) < len(data.notes) and (notes := show.details("Every note", key="no
         table_views.plain(
             Table(["Note"], [[plain(note.message)] for note in data.notes]), name="notes"
         )
-if data.runs and view.run.errors.any():
+if data.runs and (errored := {run.label: run for run in view.data.runs if run.errors.any()}):
     errors = show.details("Do the trials with no grade matter?", key="no_grade")
     if errors.open:
         with errors, show.refusals():
-            rules = error_rules(view.selected, settings=view.settings)
+            label = st.selectbox("Run with errors", errored, disabled=len(errored) == 1)
+            rules = error_rules(with_runs(view.data, errored[label]), settings=view.settings)
             show.say(rules.answer)
             table_views.plain(rules.table(), name="error-rules", csv=rules.to_csv)
 if data.runs:
