@@ -13,7 +13,7 @@ from passk.results.estimate import Point, ks_up_to, points_at
 from passk.results.labelled import GraderRates, advice, grader_rates, helps_most
 from passk.results.result import NOT_IN_JSON, Result
 from passk.stats.arrays import Floats
-from passk.stats.counts import Scope
+from passk.stats.counts import Counts, Scope
 from passk.stats.labels.allocation import More
 from passk.stats.metrics import METRICS, PASS_AT_K, PASS_HAT_K, Metric
 from passk.stats.per_task import measured_to
@@ -67,7 +67,8 @@ class RunSummary(Result):
     """A sentence for each of weights, families and grader error that is in use."""
     grader: GraderRates | None
     """The grader's error rates, where reference labels give them."""
-    helps_most: More | None
+    counts: Counts = field(metadata=NOT_IN_JSON, repr=False)
+    helps_most: More | None = field(init=False)
     """More of what would most narrow the range at `k`, where labels correct it."""
     stopped_early: bool
     """Whether outcomes decided how many trials each task got."""
@@ -77,6 +78,10 @@ class RunSummary(Result):
     k: int
     """The k that the answer speaks of."""
     curve: tuple[Point, ...]
+
+    def __post_init__(self) -> None:
+        found = helps_most([self.counts], self.k, self.analysis.corrected(PASS_HAT_K), self.scope)
+        object.__setattr__(self, "helps_most", found)
 
     def at(self, k: int) -> Point:
         return {point.k: point for point in self.curve}[k]
@@ -226,7 +231,7 @@ def summarize(
         analysis=analysis,
         conditions=tuple(conditions(run, analysis)),
         grader=grader_rates(counts, analysis),
-        helps_most=helps_most([counts], k, analysis.corrected(PASS_HAT_K), analysis.scope),
+        counts=counts,
         stopped_early=run.stopping != FIXED_N,
         cost_per_trial=_mean(run.cost, run),
         seconds_per_trial=_mean(run.duration, run),
