@@ -79,7 +79,7 @@ def assumptions(asked: Settings) -> None:
         controls.metric(asked)
         prices(asked)
     with grid():
-        if view.scope == "population":
+        if view.scope == "population" or not asked.new_tasks:
             controls.draw("new_tasks", asked)
         controls.draw("stop_early", asked)
         field = partial(st.toggle, own.label, help=own.help)

@@ -26,9 +26,10 @@ _Id = TypeVar("_Id", bound=Hashable)
 def plan(data: "Data | None", settings: Settings) -> Plan:
     """Recommend which trials to run next, counting those that each task already has.
 
-    Each goal that is given gets an answer. The recommendation is the first of `precision`, `target`
-    and `detect` that the `budget` covers, or else the best use of the budget. With no goal, it is
-    up to 3k trials per task, or else the cheapest design that narrows today's interval by a fifth.
+    The recommendation is the first of `precision`, `target` and `detect` that the `budget` covers,
+    and the others are alternatives. A budget alone is put to its best use. With no goal, it is up
+    to 3k trials per task, or else the cheapest design that narrows today's interval by a fifth.
+    Errored trials that could change the answer come before all of these.
 
     Args:
         data: Paths, a pandas frame, or what `load` returned. It can be left out if `beta` is given.

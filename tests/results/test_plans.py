@@ -113,7 +113,8 @@ def test_a_budget_is_a_ceiling_for_the_other_goals(airline):
     needed = added(passk.plan(airline, k=4, precision=0.3))
     assert added(passk.plan(airline, k=4, precision=0.3, budget=10 * needed)) == needed
     short = passk.plan(airline, k=4, precision=0.3, budget=needed / 2)
-    assert added(short) <= needed / 2
+    assert short.schedule is None
+    assert short.purchases[1].best.cost <= needed / 2
     assert "more than the budget" in short.purchases[0].caveat
 
 
@@ -122,6 +123,72 @@ def test_a_budget_is_a_ceiling_for_the_other_goals(airline):
 def test_tasks_and_trials_bind(airline, goal, size):
     best = passk.plan(airline, k=4, **goal, **size).recommendation.best
     assert {name: getattr(best, name) for name in size} == size
+
+
+def test_a_goal_that_is_met_leaves_the_budget_unspent(airline):
+    plan = passk.plan(airline, k=4, target=0.9, budget=300)
+    assert (added(plan), plan.purchases) == (0, ())
+    both = passk.plan(airline, k=4, target=0.9, detect=0.1)
+    assert both.sizings[1].answer.startswith("If you would rather detect")
+
+
+def test_a_budget_must_cover_both_models_of_a_comparison(airline):
+    (sizing,) = passk.plan(airline, k=4, detect=0.05).sizings
+    total = 2 * sizing.tasks * sizing.trials - 50 * 4
+    assert f"For both models, that takes {total:,} trials" in sizing.caveat
+    assert passk.plan(airline, k=4, detect=0.05, budget=total).schedule
+    short = passk.plan(airline, k=4, detect=0.05, budget=total - 1)
+    assert "too small to detect a 5-point lead" in short.answer
+    assert short.purchases[0].answer.startswith("If you would rather spend")
+
+
+@pytest.mark.parametrize("goal", [{}, {"target": 0.6}, {"budget": 500}, {"precision": 0.2}])
+def test_errored_trials_that_could_change_the_answer_are_run_first(file, goal):
+    data = passk.load(write_counts(file, a=(6, [6] * 40)))
+    errors = 6 * (np.arange(40) < 15)
+    data = changed(data, graded=6 - errors, passes=6 - errors, errors=errors)
+    plan = passk.plan(data, k=4, **goal)
+    assert plan.answer.startswith("Run the 90 errored trials again")
+    assert [(row["task_id"], row["trials"]) for row in rows(plan)] == [
+        (task, "6") for task in data.runs[0].task_ids[:15]
+    ]
+    assert passk.plan(data, k=4, target=0.1).answer.startswith("Run nothing more")
+
+
+def test_a_stray_error_does_not_change_the_plan(airline):
+    (run,) = airline.runs
+    errors = 1 * (np.arange(50) == run.passes.argmin())
+    assert "errored" not in passk.plan(changed(airline, errors=errors), k=2).answer
+
+
+@pytest.mark.parametrize("options", [{"task_cost": 20}, {"task_cost": 5000}, {"new_tasks": False}])
+def test_a_larger_budgets_plan_is_kept_by_a_smaller_one_that_covers_it(file, options):
+    data, budgets = passk.load(beta_run(file, 8, (2, 0.6), 50)), (200, 280, 400, 1500, 4000)
+    best = {b: passk.plan(data, k=4, budget=b, **options).recommendation.best for b in budgets}
+    assert all(best[a] == best[b] for a in budgets for b in budgets if best[b].cost <= a < b)
+
+
+@pytest.mark.parametrize("tasks", [30, 80])
+def test_other_tasks_and_no_new_tasks_contradict(airline, tasks):
+    with pytest.raises(passk.PasskError, match="no new tasks"):
+        passk.plan(airline, k=4, tasks=tasks, new_tasks=False)
+
+
+def test_a_cost_in_trials_worth_also_gives_the_trials(airline):
+    plan = passk.plan(airline, k=4, tasks=60, trials=4, task_cost=5)
+    assert "40 trials (90 trials' worth in all)" in plan.answer
+
+
+@pytest.mark.parametrize("n", [6, 8, 10])
+def test_a_step_is_not_trimmed_until_it_gains_nothing(file, n):
+    plan = passk.plan(beta_run(file, n, (2, 0.6), 50), k=4, new_tasks=False)
+    best, today = plan.recommendation.best, plan.assumptions.today
+    assert not best.added_trials or best.width <= 0.95 * (today.high - today.low)
+
+
+def test_a_run_with_no_repeats_is_promised_only_a_width(file):
+    plan = passk.plan(write_counts(file, a=(1, [1] * 77 + [0] * 23)), k=4)
+    assert "points in width (model-based)" in plan.answer
 
 
 def test_a_plan_that_drops_the_loaded_tasks_says_so(airline):
@@ -212,7 +279,8 @@ def test_families_and_uneven_weights_need_more_tasks(airline):
 def test_a_huge_k_is_answered(scope):
     goals = {"budget": 1e9, "precision": 0.2, "target": 0.5, "detect": 0.1}
     plan = passk.plan(k=10**6, beta=(6, 4), scope=scope, **goals)
-    assert plan.purchases[1].best.trials >= 10**6
+    spent = passk.plan(k=10**6, beta=(6, 4), scope=scope, budget=1e9)
+    assert spent.purchases[0].best.trials >= 10**6
     assert "No practical" in plan.purchases[0].answer
 
 

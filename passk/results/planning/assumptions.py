@@ -44,6 +44,12 @@ class Prices:
             return "1 trial's worth" if cost == 1 else f"{amount(cost)} trials' worth"
         return "1 trial" if cost == 1 else f"{amount(cost)} trials"
 
+    def of(self, trials: int, cost: float) -> str:
+        """Write the cost of so many trials. One that counts new tasks as trials gives both."""
+        if self.unit != "trials" or not self.per_task:
+            return self.text(cost)
+        return count(trials, "trial") + f" ({self.text(cost)} in all)" * (cost != trials)
+
 
 @dataclass(frozen=True, kw_only=True)
 class PlanAssumptions:
@@ -91,8 +97,11 @@ class PlanAssumptions:
         alike = bool(today and design.added_trials and expected.span() == today.span())
         if self.ranged and design.added_trials:
             width = in_points(points(design.width, signed=False, whole=True))
-            return f"up to {width}, within {expected.span()}"
+            return f"at most {width} in width"
         return expected.span(exact=alike)
+
+    def takes(self, design: Design) -> str:
+        return self.prices.of(design.added_trials, design.cost)
 
     def action(self, design: Design) -> str:
         """Say what to run, as an instruction that starts in lower case."""
@@ -182,6 +191,11 @@ def assumptions(
     planned = _planned_tasks(run) if run else None
     pilots = tuple(pilot(hypothesis, planned) for hypothesis in hypotheses)
     prices, have, left_out = _prices(run, trial_cost, task_cost), len(pilots[0].at_hand), 0
+    if tasks and have and tasks != have and not new_tasks:
+        raise PasskError(
+            f"With no new tasks, a plan has the run's {count(have, 'task')}, not {tasks:,}. "
+            "Leave out the number of tasks, or allow new ones" + hint("tasks")
+        )
     if tasks and tasks < have:  # A smaller benchmark than this one starts afresh.
         run, today, have, left_out = None, None, 0, have
         pilots = tuple(replace(one, at_hand=one.at_hand[:0]) for one in pilots)

@@ -17,6 +17,7 @@ _WORTHWHILE = 0.2
 _PRECISE, _FINE = 0.1, 0.02
 """Widths, as shares of the rarer outcome's chance, that need no next step and no more money."""
 _RAREST = 0.005
+_NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +29,10 @@ class Advice(Result):
     sentence: str
     caveat: str = ""
     basis: Basis = "model"
+    aim: str = field(default="", metadata=NOT_IN_JSON)
+    """The goal, in words that follow "to"."""
+    other_cost: float = 0
+    """What the goal takes beside `best`: the other model's trials in a comparison."""
 
     @property
     def answer(self) -> str:
@@ -95,11 +100,11 @@ def spend(given: PlanAssumptions, budget: float) -> Purchase:
     if most is None and least.added_trials:
         sentence = (
             f"A {about} is too small. The least that would do is to {given.action(least)}, which "
-            f"takes {prices.text(least.cost)}."
+            f"takes {given.takes(least)}."
         )
         caveat = ""
     else:
-        best = worthwhile(given, most or least, _fine(given, _FINE))
+        best = _if_it_gains(given, planner.capped(most or least, _fine(given, _FINE)))
         sentence, caveat = _outcome(given, best), _caveat(given, best)
         if most is None and planner.fixed_trials and planner.fixed_tasks:
             sentence = "Spend nothing: the run already has the tasks and trials that you ask for."
@@ -108,7 +113,7 @@ def spend(given: PlanAssumptions, budget: float) -> Purchase:
                 f"Spend nothing: a {about} would barely narrow {given.symbol}'s interval of "
                 f"{given.interval(best)}."
             )
-        if best != most:
+        if not most or best.cost < _NEARLY_ALL * most.cost:
             rest = f"The rest of the {about} would buy next to nothing."
             caveat = joined(rest if best.added_trials else None, instead(given, best))
     if prices.unit == "trials" and prices.logged:
@@ -119,6 +124,7 @@ def spend(given: PlanAssumptions, budget: float) -> Purchase:
         )
     return Purchase(
         assumptions=given,
+        aim="spend the budget on a narrower interval",
         budget=budget,
         best=best,
         without_new_tasks=planner.deepest(budget) if given.run else None,
@@ -137,8 +143,7 @@ def reach(given: PlanAssumptions, precision: float) -> Purchase:
         full, best = best, worthwhile(given, best)
         sentence = _outcome(given, best)
         caveat = joined(
-            f"Going on to {goal} would take {given.prices.text(full.cost)} in all, and buy next "
-            "to nothing.",
+            f"Going on to {goal} would take {given.takes(full)} in all, and buy next to nothing.",
             instead(given, best, precision),
         )
     elif best:
@@ -155,6 +160,7 @@ def reach(given: PlanAssumptions, precision: float) -> Purchase:
         caveat = instead(given, planner.least(), precision)
     return Purchase(
         assumptions=given,
+        aim="reach the precision",
         precision=precision,
         best=best,
         without_new_tasks=planner.deepest(best.cost) if best and given.run else None,
@@ -163,15 +169,17 @@ def reach(given: PlanAssumptions, precision: float) -> Purchase:
     )
 
 
-def worthwhile(given: PlanAssumptions, design: Design, fine: float = 0) -> Design:
+def worthwhile(given: PlanAssumptions, design: Design) -> Design:
     """Return as much of the design as is worth its cost, which may be none of it."""
+    design = _if_it_gains(given, design)
+    return _if_it_gains(given, given.planner.trimmed(design)) if design.added_trials else design
+
+
+def _if_it_gains(given: PlanAssumptions, design: Design) -> Design:
     planner = given.planner
     chosen = planner.fixed_trials or planner.new_tasks(planner.fewest_tasks)
-    if chosen or not gains_nothing(given, design):
-        design = planner.trimmed(design, fine)
-        if design.added_trials or not given.run:
-            return design
-    return as_it_stands(given)
+    idle = not design.added_trials or (not chosen and gains_nothing(given, design))
+    return as_it_stands(given) if idle and given.run else design
 
 
 def gains_nothing(given: PlanAssumptions, design: Design) -> bool:
@@ -248,7 +256,7 @@ def _outcome(given: PlanAssumptions, design: Design, *, start: bool = True) -> s
 
 def _buys(given: PlanAssumptions, design: Design) -> str:
     return (
-        f"That takes {given.prices.text(design.cost)}, and should give {given.symbol} an interval "
+        f"That takes {given.takes(design)}, and should give {given.symbol} an interval "
         f"of {given.interval(design)} (model-based)."
     )
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
 from passk.model.errors import PasskError
 from passk.model.output_file import write_output
@@ -10,6 +10,7 @@ from passk.results.estimate import Estimate
 from passk.results.planning import goals, verdicts
 from passk.results.planning.assumptions import PlanAssumptions
 from passk.results.planning.early_stopping import EarlyStopping, early_stopping
+from passk.results.planning.errored import Rerun, rerun
 from passk.results.planning.goals import TRIALS_PER_K, Advice, Purchase
 from passk.results.planning.schedule import Schedule
 from passk.results.planning.verdicts import Sizing
@@ -19,9 +20,9 @@ from passk.stats.metrics import METRICS
 from passk.stats.plan.designs import NEXT_TO_NOTHING, Design
 from passk.stats.plan.precision import relative_margin
 from passk.text.blocks import Block, Record, Table
+from passk.text.message import edited
 from passk.text.words import BASIS, count, count_range, joined
 
-_Advice = TypeVar("_Advice", bound=Advice)
 _COARSE = 0.5
 _STOPS = "The schedule stops tasks early instead."
 
@@ -58,7 +59,7 @@ class Plan(Result):
     pass_hat_k: float
     pass_at_k: float
     recommendation: Advice
-    """The first of precision, target and difference that fits the budget, or else the budget's."""
+    """Errored trials that matter, or else the first goal that fits the budget, if any does."""
     early_stopping: EarlyStopping | None
     stop_early: bool
     """Whether the schedule takes up `early_stopping`."""
@@ -84,13 +85,15 @@ class Plan(Result):
         """What the rule of thumb would buy here."""
         given, rule = self.assumptions, self.rule_of_thumb
         said = f"The rule of thumb is {count(self.recommended_trials, 'trial')} per task (3 x k)."
+        if isinstance(self.recommendation, Rerun):
+            return said
         if not rule.added_trials:
             return f"{said} Every task already has that many."
         if self._rule_is_idle:
             return f"{said} Here, going that far would buy next to nothing."
         if rule != self.recommendation.best:
             said += (
-                f" On {count(rule.tasks, 'task')}, that takes {given.prices.text(rule.cost)} and "
+                f" On {count(rule.tasks, 'task')}, that takes {given.takes(rule)} and "
                 f"gives an interval of {given.interval(rule)} (model-based)."
             )
         if rule.precision > _COARSE:
@@ -109,7 +112,7 @@ class Plan(Result):
     @property
     def stopping_note(self) -> str:
         """The offer to stop early, or why there is none although it was asked for."""
-        best = self.recommendation.best
+        best = None if isinstance(self.recommendation, Rerun) else self.recommendation.best
         if stopping := self.early_stopping:
             return joined(stopping.sentence, stopping.gives_up)
         if not (self.stop_early and best and best.added_trials):
@@ -121,7 +124,8 @@ class Plan(Result):
     def schedule(self) -> Schedule | None:
         """The trials that the recommendation adds; None if its goal is out of reach."""
         best, stopping = self.recommendation.best, self.early_stopping if self.stop_early else None
-        return Schedule(self.assumptions, best, stopping) if best else None
+        errored = isinstance(self.recommendation, Rerun)
+        return Schedule(self.assumptions, best, stopping, errored) if best else None
 
     def save(self, path: str | Path) -> None:
         """Write the schedule as CSV, with the columns task_id, trials and stop_after_failures."""
@@ -146,6 +150,8 @@ class Plan(Result):
             counts = given.run.counts
             each = count_range(counts.min_n, counts.max_n)
             options.append(Option("Today", size(counts.tasks, each), 0, 0, today, today.span()))
+        if isinstance(self.recommendation, Rerun):  # Every forecast rests on the errors.
+            return options
         # A comparison may need only some of the tasks, whose interval alone is never displayed.
         if best and best.added_trials and best.tasks >= len(given.planner.pilot.at_hand):
             options.append(option("Recommended", best))
@@ -165,7 +171,9 @@ class Plan(Result):
                 [
                     option.name,
                     option.size,
-                    given.prices.text(option.cost) if option.added_trials else "",
+                    given.prices.of(option.added_trials, option.cost)
+                    if option.added_trials
+                    else "",
                     option.span,
                     BASIS[option.interval.basis],
                 ]
@@ -212,21 +220,22 @@ def plan(
     planner, hypothesis, tasks = given.planner, given.hypothesis, given.tasks
     k, scope, trials = hypothesis.k, hypothesis.scope, planner.fixed_trials
     rule = planner.design(tasks, max(TRIALS_PER_K * k, planner.fewest_trials))
-    purchases = [
+    asked: list[Advice] = [
         *([] if precision is None else [goals.reach(given, precision)]),
-        *([] if budget is None else [goals.spend(given, budget)]),
-    ]
-    sizings = [
         *([] if target is None else [verdicts.settle(given, target, looks)]),
         *([] if detect is None else [verdicts.detect(given, detect)]),
     ]
-    asked: list[Advice] = [*purchases, *sizings]
-    if budget is not None:
-        spent = asked.pop(len(purchases) - 1)
-        asked = [*(one for one in asked if one.best and one.best.cost <= budget), spent]
-        purchases, sizings = _beside(budget, purchases), _beside(budget, sizings)
+    asked = [_within(budget, one) for one in asked]
+    advice = next((one for one in asked if one.best), asked[0] if asked else None)
+    if budget is not None and not (advice and advice.best):
+        asked.append(goals.spend(given, budget))
+        advice = asked[0]
+    # A size that is given with no goal is the user's own order, and stands.
+    again = rerun(given, target) if asked or not sized_by_hand else None
     first = planner.design(tasks, trials) if trials else rule
-    advice = asked[0] if asked else goals.next_step(given, first, chosen=sized_by_hand)
+    advice = _within(budget, again) if again else advice
+    advice = advice or goals.next_step(given, first, chosen=sized_by_hand)
+    asked = [one if one is advice else _alternative(one, errors=bool(again)) for one in asked]
     depth = trials or max(rule.trials, given.run.counts.median_n if given.run else 0)
     tasks_help = scope == "population" and (
         planner.design(2 * tasks, depth).width <= planner.design(tasks, 2 * depth).width
@@ -234,7 +243,7 @@ def plan(
     values = {metric.key: hypothesis.population.chance(k, metric) for metric in METRICS}
     values[hypothesis.metric.key] = hypothesis.value
     stopping = None
-    if advice.best and (detect is None or advice is not sizings[-1]):
+    if advice.best and not (again or advice.other_cost):
         stopping = early_stopping(given, advice.best, within_budget=budget is not None)
     return Plan(
         assumptions=given,
@@ -250,19 +259,34 @@ def plan(
         rule_of_thumb=rule,
         relative_margin=_margins(given, depth),
         better_purchase="tasks" if tasks_help else "trials",
-        purchases=tuple(purchases),
-        sizings=tuple(sizings),
+        purchases=tuple(one for one in asked if isinstance(one, Purchase)),
+        sizings=tuple(one for one in asked if isinstance(one, Sizing)),
     )
 
 
-def _beside(budget: float, answers: list[_Advice]) -> list[_Advice]:
-    """Mark the answers that the budget does not cover."""
-    return [
-        replace(one, caveat=joined("That is more than the budget.", one.caveat))
-        if one.best and one.best.cost > budget
-        else one
-        for one in answers
-    ]
+def _within(budget: float | None, advice: Advice) -> Advice:
+    """Put a goal out of reach if the budget does not cover it, and say what it would take."""
+    if budget is None or not advice.best or advice.best.cost + advice.other_cost <= budget:
+        return advice
+    return replace(
+        advice,
+        best=None,
+        sentence=f"A budget of {advice.assumptions.prices.text(budget)} is too small to "
+        f"{advice.aim}.",
+        caveat=joined(_after("If you can spend more than the budget", advice), advice.caveat),
+    )
+
+
+def _alternative(advice: Advice, *, errors: bool) -> Advice:
+    """Word an answer that is not the recommendation so that it reads as no second order."""
+    if not advice.best:
+        return advice
+    choice = "leave the errors as they are and " * errors + advice.aim
+    return replace(advice, sentence=_after(f"If you would rather {choice}", advice))
+
+
+def _after(condition: str, advice: Advice) -> str:
+    return edited(advice.sentence, lambda text: f"{condition}, {text[0].lower()}{text[1:]}")
 
 
 def _margins(given: PlanAssumptions, trials: int) -> Margins:

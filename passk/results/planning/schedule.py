@@ -10,6 +10,7 @@ from passk.model.run import Run
 from passk.results.planning.assumptions import PlanAssumptions
 from passk.results.planning.early_stopping import EarlyStopping
 from passk.results.planning.harness_options import HARNESSES, command_lines
+from passk.stats.arrays import Ints
 from passk.stats.plan.designs import Design
 from passk.stats.stopping import StoppingRule
 from passk.text.blocks import Record, to_csv
@@ -24,6 +25,13 @@ class Schedule:
     given: PlanAssumptions
     design: Design
     stopping: EarlyStopping | None
+    errored: bool = False
+    """Whether it runs each task's errored trials again, in place of topping tasks up."""
+
+    def _top_up(self, trials: int) -> Ints:
+        if self.errored and (run := self.given.run):
+            return np.pad(run.errors, (0, run.unstarted_tasks))
+        return self.given.planner.top_up(self.design.tasks, trials)
 
     def records(self) -> list[Record]:
         """Return a row for each task to run. Its numbers count only the trials to come."""
@@ -35,7 +43,7 @@ class Schedule:
         ids = [*map(str, run.task_ids if run else ())]
         ids += _unused_names("unstarted", run.unstarted_tasks if run else 0, ids)
         ids += _unused_names("new", new, ids)
-        added = np.r_[planner.top_up(tasks, trials), np.full(new, trials)]
+        added = np.r_[self._top_up(trials), np.full(new, trials)]
         columns: dict[str, list[Any]] = {
             "task_id": ids,
             "trials": added.tolist(),
@@ -68,7 +76,7 @@ class Schedule:
         if not (options := HARNESSES.get(run.formats[0])) or not self.design.added_trials:
             return None
         planner, design = self.given.planner, self.design
-        added = planner.top_up(design.tasks, design.trials)[: len(run.n)]
+        added = self._top_up(design.trials)[: len(run.n)]
         if not added.any():
             return None
         unnamed = run.unstarted_tasks + planner.new_tasks(design.tasks)
@@ -91,7 +99,7 @@ class Schedule:
             f"Add your usual {run.formats[0]} arguments to each line. Where it names tasks, leave "
             "out your own choice of them. Write to a new place, and load it beside the old."
         )
-        if unnamed:
+        if unnamed and not self.errored:
             said += (
                 f" Also run {count(design.trials, 'trial')} of each task that the log does not "
                 f"have yet ({count(unnamed, 'task')})."

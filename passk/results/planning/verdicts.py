@@ -52,7 +52,7 @@ def settle(given: PlanAssumptions, target: float, looks: int = 1) -> Sizing:
         tasks, trials = (full.tasks, full.trials) if full else (None, None)
         return Sizing(
             assumptions=given, question="target", best=best, tasks=tasks, trials=trials,
-            looks=looks, sentence=sentence, caveat=joined(*more),
+            looks=looks, sentence=sentence, caveat=joined(*more), aim=f"settle the {line} target",
         )  # fmt: skip
 
     full: Design | None
@@ -68,7 +68,7 @@ def settle(given: PlanAssumptions, target: float, looks: int = 1) -> Sizing:
     if full and not (limit and (full.tasks > limit.tasks or full.cost > limit.cost)):
         return sizing(
             full,
-            f"{capitalised(given.action(full))}. That takes {given.prices.text(full.cost)}, "
+            f"{capitalised(given.action(full))}. That takes {given.takes(full)}, "
             f"and has an 80% chance of showing that {goal} (model-based).",
             *(free_tasks(given, full), f"This holds {premise}.", miss),
         )
@@ -85,10 +85,10 @@ def settle(given: PlanAssumptions, target: float, looks: int = 1) -> Sizing:
         if practical or not goals.is_precise(given):
             # Today's look counts, and so does one after each doubling.
             looks = looks if looks > 1 else 2 + math.ceil(math.log2(growth * _PRICE_OF_LOOKS))
-            at_once = full and given.prices.text(full.cost)
+            at_once = full and given.takes(full)
             return sizing(
                 batch,
-                f"{capitalised(given.action(batch))}. That takes {given.prices.text(batch.cost)}. "
+                f"{capitalised(given.action(batch))}. That takes {given.takes(batch)}. "
                 f"Then check the {line} target with a gate that allows for {looks} looks"
                 + hint("looks", value=str(looks)),
                 free_tasks(given, batch),
@@ -147,8 +147,13 @@ def detect(given: PlanAssumptions, gap: float) -> Sizing:
         )
     design = planner.design(*size)
     unrelated = None if suite else needed(size, alike=False)
-    cost = f"For this model, that takes {given.prices.text(design.cost)}."
-    said = [cost if design.cost else "This model has those trials.", free_tasks(given, design)]
+    other, text = design.tasks * design.trials * planner.trial_cost, given.prices.text
+    total = given.prices.of(design.added_trials + design.tasks * design.trials, design.cost + other)
+    said = [
+        f"For both models, that takes {total}: {text(design.cost) if design.cost else 'nothing'} "
+        f"for this one, and {text(other)} for the other if it has no trials yet and costs as much.",
+        free_tasks(given, design),
+    ]
     if unrelated and unrelated[0] > 1.1 * design.tasks:
         said.append(
             "The size is for models that find the same tasks hard, as two versions of one agent "
@@ -157,6 +162,8 @@ def detect(given: PlanAssumptions, gap: float) -> Sizing:
     return Sizing(
         assumptions=given,
         question="difference",
+        aim=f"detect {goal}",
+        other_cost=other,
         best=design,
         tasks=design.tasks,
         trials=design.trials,

@@ -140,12 +140,9 @@ class Planner:
         second = more_trials() if better.tasks == self.fewest_tasks else more_tasks(better.trials)
         return second if second and second.cost < first.cost else first
 
-    def trimmed(self, design: Design, fine: float = 0) -> Design:
-        """Cut a design back to where the rest of it buys next to nothing, if that saves much.
-
-        So does anything past a width that is `fine`.
-        """
-        width = max(design.width / (1 - NEXT_TO_NOTHING), fine)
+    def trimmed(self, design: Design) -> Design:
+        """Cut a design back to where the rest of it buys next to nothing, if that saves much."""
+        width = design.width / (1 - NEXT_TO_NOTHING)
         most = (1 - _REAL_SAVING) * design.cost
         if self.cost(self.fewest_tasks, design.trials) <= most:
             wide = self._widest(most, design.trials)
@@ -154,6 +151,21 @@ class Planner:
         deepens = design.tasks == self.fewest_tasks and not self.fixed_tasks
         less = (replace(self, fixed_tasks=True) if deepens else self).cheapest(width)
         return less if less and less.cost <= most else design
+
+    def capped(self, design: Design, fine: float) -> Design:
+        """Stop at a width that is `fine`, and at the depth where more trials buy next to nothing.
+
+        Neither point depends on the design's cost, so every budget that passes it stops there.
+        """
+        if design.width < fine:
+            return min(self.cheapest(fine) or design, design, key=attrgetter("cost"))
+        if not self.top_up(design.tasks, design.trials).any():
+            return design
+        floor = self.design(self.fewest_tasks, self.depths[-1]).width
+        enough = replace(self, fixed_tasks=True).cheapest(floor / (1 - NEXT_TO_NOTHING))
+        if enough is None or enough.trials >= design.trials:
+            return design
+        return self._widest(design.cost, enough.trials) if design.tasks > enough.tasks else enough
 
     def _widest(self, budget: float, trials: int) -> Design:
         sizes = range(self.fewest_tasks, max(MOST_TASKS, self.fewest_tasks) + 1)
