@@ -23,12 +23,14 @@ from passk.render.memo.evidence import TOP, USES, Brief, Evidence
 from passk.render.memo.first_page import first_page, opening, recommendation
 from passk.render.memo.provenance import left_out, provenance, unread_files
 from passk.results.conditions import grader_notes
-from passk.results.decisions.cost import MOST_TRIES, CostFrontier
+from passk.results.decisions.cost import MOST_TRIES, CostFrontier, with_checker
+from passk.results.decisions.gate import Gate
+from passk.results.decisions.pairing import pair
 from passk.results.decisions.ranking import Ranking
 from passk.results.decisions.recommendation import without_leader
-from passk.results.decisions.weak_slices import weak_slices
+from passk.results.decisions.weak_slices import weak_slices, worse_slices
 from passk.results.decisions.wholeness import unusable
-from passk.results.estimate import chart_ks
+from passk.results.estimate import Estimate, chart_ks
 from passk.results.failures.cause_changes import cause_changes
 from passk.results.failures.task_list import TaskList
 from passk.results.selection import model_names, notes_for, one_model
@@ -95,7 +97,7 @@ def report(data: "Data | None", settings: Settings) -> Memo:
         spans = "; ".join(str(span) for one, span in now.spans.items() if one.model == run.model)
     decisions.require_priced_models([one for source in sources for one in source.runs], settings)
     evidence, summary = replace(evidence, cost=_cost(judged, brief)), evidence.summary
-    notes = (*grader_notes(run, summary.analysis), *notes, *_unused(settings, evidence.cost))
+    notes = (*grader_notes(run, summary.analysis), *notes, *_unused(settings))
     advised = recommendation(evidence, brief)
     shown = list(chosen.values()) or sources[0].runs
     return Memo(
@@ -114,7 +116,7 @@ def report(data: "Data | None", settings: Settings) -> Memo:
 def _unranked(sources: Sequence[Dataset], data: Dataset, ranking: Ranking, brief: Brief) -> Memo:
     """The memo on several models of which none can be called the best."""
     advised = without_leader(ranking, data.runs)
-    notes = (*ranking.notes, *_unused(brief.settings, None))
+    notes = (*ranking.notes, *_unused(brief.settings))
     return Memo(
         title=f"Reliability of {len(model_names(data.runs)):,} models",
         subtitle=f"Use: {USES[brief.settings.use]}.",
@@ -147,8 +149,16 @@ def _about(one: Dataset, brief: Brief) -> Evidence:
         slices=weak_slices(run, gate.criterion, settings.quarantine) if sliced else None,
         safety=reliability.safety(one, settings=untargeted) if is_safety else None,
         tasks=tasks,
+        checked=_checked(gate, brief),
         example_calls=_example_calls(one, tasks) if settings.show_arguments else {},
     )
+
+
+def _checked(gate: Gate, brief: Brief) -> Estimate | None:
+    rate, tries = brief.settings.checker_false_pass, min(brief.k, MOST_TRIES)
+    if brief.settings.use != "verify" or not rate or brief.judged_metric.key != "pass_at_k":
+        return None
+    return with_checker(gate.criterion.runs[-1].sample, tries, rate, gate.criterion.analysis)[-1]
 
 
 def _example_calls(data: Dataset, tasks: TaskList) -> dict[str, list[ToolCall]]:
@@ -166,9 +176,11 @@ def _against_baseline(
     before, after = with_runs(sources[0], baseline), with_runs(sources[-1], candidate)
     settings = replace(brief.judging, baseline=before, candidate=after)
     ks = chart_ks(min(baseline.counts.min_n, candidate.counts.min_n), brief.k)
+    gate = gating.gate(settings=settings)
     return replace(
         _about(after, brief),
-        regression=gating.gate(settings=settings),
+        regression=gate,
+        worse_slices=worse_slices(pair(baseline, candidate), gate.criterion),
         comparison=decisions.compare(settings=settings, k=ks, at=brief.judged_k),
         cause_changes=cause_changes(baseline, candidate, brief.analysis),
     )
@@ -189,12 +201,9 @@ def _cost(data: Dataset, brief: Brief) -> CostFrontier | None:
     return None
 
 
-def _unused(settings: Settings, cost: CostFrontier | None) -> list[Note]:
+def _unused(settings: Settings) -> list[Note]:
     """Say so if the options for retries were given, and count for nothing."""
-    if cost or not (settings.prices or settings.checker_false_pass):
+    if settings.use == "verify" or not (settings.prices or settings.checker_false_pass):
         return []
-    why = "retries need a checker" + hint("use", value="verify")
-    if settings.use == "verify":
-        why = "no cost is known" + hint("prices")
     start = "Prices and the checker's errors are not used. They are for retries, and "
-    return [Note("retries", start + why)]
+    return [Note("retries", start + "retries need a checker" + hint("use", value="verify"))]

@@ -209,7 +209,7 @@ def test_retries_are_only_for_verified_work_and_unused_prices_are_told(file):
         assert "--use verify" in plain.markdown
         assert "at a cost of" in first_page(verified)
         assert not verified.notes
-    assert "no cost is known" in passk.report(file, use="verify", checker_false_pass=0.1).markdown
+    assert "With yours, it is" in passk.report(file, use="verify", checker_false_pass=0.1).markdown
     assert "tries" not in passk.report(SUPPORT, k=4).markdown
 
 
@@ -243,3 +243,32 @@ def test_no_sentence_is_said_twice(file, asked):
     paragraphs = map(html.unescape, re.findall("<p[^>]*>(.*?)</p>", memo.html))
     said = Counter(one for text in paragraphs for one in re.split(r"(?<=\.) ", text))
     assert said.most_common(1)[0][1] == 1
+
+
+def counts_of(**columns):
+    size = len(columns["c"])
+    return pd.DataFrame({"task_id": np.arange(size) % 200, "n": 4, **columns})
+
+
+def test_a_checker_that_errs_decides_the_recommendation():
+    """With 2 of 4 passing, pass@4 is 1, but a checker that accepts anything stops at pass@1."""
+    data, asked = counts_of(c=[2] * 200), {"k": 4, "use": "verify", "target": 0.85}
+    assert passk.report(data, **asked).recommendation.action == "Ship"
+    memo = passk.report(data, **asked, checker_false_pass=1)
+    assert memo.recommendation.action == "Do not ship"
+    assert "With yours, it is 50" in memo.markdown
+
+
+def test_a_miss_that_errors_decide_says_to_run_them_again():
+    data = counts_of(c=[4] * 100 + [0] * 100, errors=[0] * 100 + [4] * 100)
+    advised = passk.report(data, k=4, target=0.9).recommendation
+    assert (advised.action, "run them again" in advised.advice) == ("Do not ship", True)
+
+
+def test_a_slice_that_collapsed_stands_beside_a_better_whole():
+    topic = (["refund"] * 20 + ["other"] * 180) * 2
+    passes = [4] * 20 + [2] * 180 + [0] * 20 + [4] * 180
+    data = counts_of(model=["old"] * 200 + ["new"] * 200, c=passes, topic=topic)
+    for sides in ({"baseline": "old", "candidate": "new"}, {}):
+        [said] = passk.report(data, k=4, **sides).recommendation.slices
+        assert "refund" in said

@@ -9,9 +9,11 @@ from passk.model.settings import Settings
 from passk.model.trial import ToolCall
 from passk.results.decisions.comparison import Comparison
 from passk.results.decisions.cost import CostFrontier
+from passk.results.decisions.differences import Difference
 from passk.results.decisions.gate import Gate
 from passk.results.decisions.ranking import Ranking
 from passk.results.decisions.weak_slices import WeakSlices
+from passk.results.estimate import Estimate
 from passk.results.failures.cause_changes import CauseChanges
 from passk.results.failures.task_list import TaskList
 from passk.results.reliability.safety import Safety
@@ -71,7 +73,11 @@ class Evidence:
     tasks: TaskList
     example_calls: Mapping[str, Sequence[ToolCall]]
     """For the top behaviours, a failure's calls of that tool. Empty unless they were asked for."""
+    checked: Estimate | None = None
+    """The chance of ending with a right answer, where the checker accepts some wrong ones."""
     regression: Gate | None = None
+    worse_slices: Sequence[tuple[str, str, Difference]] = ()
+    """Each column and value on which the candidate is shown to be worse."""
     comparison: Comparison | None = None
     cause_changes: CauseChanges | None = None
     ranking: Ranking | None = None

@@ -10,6 +10,7 @@ from passk.model.notes import Note, briefly
 from passk.model.run import NO_CAUSE
 from passk.render.memo.evidence import TOP, Brief, Evidence
 from passk.render.memo.section import Part, Section, said
+from passk.results.decisions.pairing import can_judge
 from passk.results.decisions.ranking import Ranking
 from passk.results.decisions.recommendation import (
     Recommendation,
@@ -19,8 +20,10 @@ from passk.results.decisions.recommendation import (
     target_goal,
     without_goal,
 )
+from passk.results.decisions.targets import judge
 from passk.results.decisions.task_changes import broken_sentence
 from passk.results.decisions.weak_slices import WeakSlice
+from passk.results.estimate import Estimate
 from passk.text.masking import cut
 from passk.text.words import (
     count,
@@ -35,11 +38,59 @@ from passk.text.words import (
 )
 
 _LONGEST_NAME, _MOST_NOTES = 80, 2
+_RERUN = "Errored trials decide this. If they are not the agent's fault, run them again."
 
 
 def recommendation(evidence: Evidence, brief: Brief) -> Recommendation:
     advised = _verdict(evidence, brief)
-    return replace(advised, reason=_rounded(advised.reason, evidence), slices=_slices(evidence))
+    if (
+        evidence.checked
+        and advised.action != "Do not ship"
+        and evidence.floor.checks[0].status == "ok"
+    ):
+        advised = _with_checker(advised, evidence.checked, evidence.summary.model, brief)
+    if advised.action == "Do not ship" and _errors_decide(evidence):
+        advised = replace(advised, advice=_RERUN)
+    slices = (*_slices(evidence), *_reversals(evidence))
+    return replace(advised, reason=_rounded(advised.reason, evidence), slices=slices)
+
+
+def _with_checker(
+    advised: Recommendation, found: Estimate, model: str, brief: Brief
+) -> Recommendation:
+    """A gate on pass@k takes the checker to be perfect. One that errs must meet the target too."""
+    rate, target = exact_percent(brief.settings.checker_false_pass), brief.settings.target
+    chance = f"the chance of a right answer{tag(found.basis)}"
+    chance += f", with a checker that accepts {rate} of wrong ones"
+    if advised.action == "Set a target":
+        return without_goal(model, chance, found.low, found.high)
+    if not target or (verdict := judge(found, target)) == "met":
+        return advised
+    goal = f"the target of {exact_percent(target)} for {chance}"
+    if verdict == "missed":
+        return Recommendation("Do not ship", f"{model} misses {goal}.")
+    reason = f"The results do not yet show whether {model} meets {goal}."
+    return Recommendation("Run more", reason, "Run more tasks, or use a better checker.")
+
+
+def _errors_decide(evidence: Evidence) -> bool:
+    """Whether the target is missed only because errored trials count as failures."""
+    own = evidence.floor.criterion
+    graded = replace(own.runs[-1], error_rule="exclude")
+    if own.verdict != "missed" or not (
+        graded.errors.any() and can_judge(graded, np.flatnonzero(graded.kept))
+    ):
+        return False
+    return own.on([graded]).verdict != "missed"
+
+
+def _reversals(evidence: Evidence) -> list[str]:
+    """The slices on which the baseline, or another model, is shown to do better."""
+    by_slice = evidence.ranking.by_slice if evidence.ranking else None
+    if by_slice and any(one.beats_overall_leader for one in by_slice.slices):
+        return [by_slice.answer]
+    named = ((cut(f"{c} = {v}", _LONGEST_NAME), one) for c, v, one in evidence.worse_slices[:TOP])
+    return [f"On the slice {name}, it is {one.shown('than the baseline')}." for name, one in named]
 
 
 def first_page(
@@ -64,7 +115,7 @@ def first_page(
 
 
 def opening(advised: Recommendation, notes: Sequence[Note], *beside: Part) -> Section:
-    cautions = briefly([note for note in notes if note.headline])
+    cautions = briefly([note for note in notes if note.headline or note.code == "unused_weights"])
     if rest := len(cautions[_MOST_NOTES:]):
         cautions[_MOST_NOTES:] = [f"The appendix has {count(rest, 'more warning')} on the data."]
     first = said(advised.sentence, advised.advice, advised.slices)
@@ -113,7 +164,7 @@ def _slices(evidence: Evidence) -> tuple[str, ...]:
 
     def sentence(one: WeakSlice) -> str:
         name = cut(f"{one.column} = {one.value}", _LONGEST_NAME)
-        figure = f"is at {one.estimate.text()}"
+        figure = f"is {'at ' * (not one.estimate.is_bound)}{one.estimate.text()}"
         if evidence.safety:
             figure = f"fails {one.estimate.complement().text()} of attempts"
         start = f"The slice {name} ({count(one.tasks, 'task')}) {figure}"
@@ -165,7 +216,12 @@ def _meaning(evidence: Evidence, brief: Brief) -> list[Part]:
         if case and brief.settings.target
         else None,
         summary.conditions[-1] if point.graded else None,  # The grader's rates come last.
-        "This needs a checker that always picks the good attempt." if verify and k > 1 else None,
+        joined(
+            "This needs a checker that always picks the good attempt.",
+            f"With yours, it is {evidence.checked.text()}." if evidence.checked else None,
+        )
+        if verify and k > 1
+        else None,
         _on_shared_tasks(evidence, brief),
         comparison.sentence(metric) if comparison else None,
     )

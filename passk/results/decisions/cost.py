@@ -9,7 +9,7 @@ from passk.model.analysis import Analysis
 from passk.model.declared import hint
 from passk.model.errors import PasskError
 from passk.results.decisions.lineup import Lineup
-from passk.results.estimate import Estimate, estimates, ks_up_to
+from passk.results.estimate import Estimate, estimates, known, ks_up_to
 from passk.results.result import Result
 from passk.stats.arrays import Floats
 from passk.stats.compare.retries import expected_spend, pareto_frontier, success_within
@@ -189,6 +189,19 @@ def cost_frontier(
     )
 
 
+def with_checker(
+    sample: TaskSample, tries: int, accepts_wrong: float, analysis: Analysis
+) -> list[Estimate]:
+    """The chance of ending with a right answer within 1, 2, ... tries."""
+    curve = estimates(sample, range(1, tries + 1), analysis.corrected(PASS_AT_K), analysis.scope)
+    pass_at = np.array([(one.value, one.low, one.high) for one in curve], float).T
+    success = np.array([success_within(row, accepts_wrong) for row in pass_at]).T.tolist()
+    return [
+        Estimate(known(value), low, high, one.basis)
+        for (value, low, high), one in zip(success, curve, strict=True)
+    ]
+
+
 def _options(
     model: str,
     sample: TaskSample,
@@ -199,20 +212,18 @@ def _options(
 ) -> list[RetryOption]:
     """One model's options. Those whose chance of success cannot be estimated are left out."""
     metric = analysis.corrected(PASS_AT_K)
-    curve = estimates(sample, range(1, most + 1), metric, analysis.scope)
+    curve, success = (with_checker(sample, most, rate, analysis) for rate in (0, accepts_wrong))
     pass_at = np.array([(one.value, one.low, one.high) for one in curve], float).T
-    success = np.array([success_within(row, accepts_wrong) for row in pass_at]).T.tolist()
-    ks = [tries for tries in ks_up_to(most) if not np.isnan(success[tries - 1][0])]
+    ks = [tries for tries in ks_up_to(most) if success[tries - 1].value is not None]
     if not ks:
         return []
     spend = expected_spend(sample, costs, metric, Band(*pass_at), accepts_wrong, np.array(ks))
     options = []
     for tries, (spent, cheapest, dearest) in zip(ks, np.transpose(spend).tolist(), strict=True):
-        (value, low, high), basis = success[tries - 1], curve[tries - 1].basis
-        chance = Estimate(value, low, high, basis)
-        per_success = spent / value if value else None
+        chance = success[tries - 1]
+        per_success = spent / chance.value if chance.value else None
         options.append(
-            RetryOption(model, tries, basis, chance, spent, cheapest, dearest, per_success)
+            RetryOption(model, tries, chance.basis, chance, spent, cheapest, dearest, per_success)
         )
     return options
 

@@ -118,7 +118,7 @@ class AboveFloor(Criterion):
         )
         if status == "unjudged":
             more = ", or label more trials" * self.metric.learns
-            return [replace(ruling, advice=lambda: f"Improve the agent on these tasks{more}.")]
+            return [replace(ruling, advice=lambda: f"Improve the agent and run it again{more}.")]
         forecast = status == "inconclusive" and self.estimate.basis == "model"
         return [self.too_few_trials(ruling) if forecast else ruling]
 

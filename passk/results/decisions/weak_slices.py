@@ -1,16 +1,19 @@
-"""Which kinds of task fall below a floor that the whole run may meet?"""
+"""Which kinds of task fall below a floor, or a baseline, that the whole run may meet?"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from passk.model.run import Run
 from passk.results.decisions.criteria import Criterion
+from passk.results.decisions.differences import Difference, difference_at
+from passk.results.decisions.pairing import Pairing
 from passk.results.decisions.required_tasks import matching
 from passk.results.estimate import Estimate, estimates
 from passk.stats.arrays import Ints
 from passk.stats.compare.best_of_many import widened_ends
+from passk.stats.compare.permutation import LEVEL
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,22 @@ def weak_slices(run: Run, criterion: Criterion, quarantine: Sequence[str]) -> We
             below.append(WeakSlice(column, value, len(rows), found, shown=False))
     below.sort(key=lambda one: (not one.shown, one.estimate.high))
     return WeakSlices(len(slices), unknown, tuple(below))
+
+
+def worse_slices(pairing: Pairing, criterion: Criterion) -> list[tuple[str, str, Difference]]:
+    """The slices on which the candidate is shown to be worse, allowing for their number."""
+    before, after, found = pairing.baseline_rows, pairing.candidate_rows, []
+    slices = {one[2].tobytes(): one for one in _slices(pairing.candidate)}
+    weight = pairing.samples[1].weight
+    for column, value, rows in slices.values():
+        own, level = np.isin(after, rows), LEVEL / len(slices)
+        if own.any() if weight is None else weight[own].any():
+            part = replace(pairing, baseline_rows=before[own], candidate_rows=after[own])
+            one = difference_at(
+                part, criterion.k, criterion.metric, criterion.analysis.scope, level=level
+            )
+            found += [(column, value, one)] * (one.verdict == "worse")
+    return sorted(found, key=lambda one: one[2].high)
 
 
 def _slices(run: Run) -> Iterator[tuple[str, str, Ints]]:
