@@ -31,6 +31,8 @@ def recognise(n: Ints, c: Ints, first_passes: Ints | None = None) -> StoppingRul
 
     `first_passes` are the passes among each task's first min(n) trials, if their order is known.
     """
+    if not len(n):
+        return FIXED_N
     if rule := _stop_at_count(n, c):
         return rule
     if rule := _stop_at_count(n, c, partly=True):

@@ -143,6 +143,7 @@ def test_every_setting_reaches_a_reload_the_memo_a_file_and_a_saved_copy(folder,
         page.get_by_role("dialog").get_by_role("button", name="Close").click()
         set_control(page, "metric")  # The memo's use resets it.
 
+        settled(page).get_by_text("Curves", exact=True).click()
         screen = figures(page)
         assert parse_qs(urlsplit(page.url).query).keys() >= ON_SCREEN.keys()
         assert figures(visitor(page.url)) == screen

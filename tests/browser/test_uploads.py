@@ -140,14 +140,14 @@ def test_removing_one_file_keeps_earlier_links_and_removing_all_ends_later_ones(
     expect(upload(page, broken).get_by_test_id("stAlert")).to_contain_text("broken.zip")
     remove(page, "broken.zip")
     expect(page.get_by_test_id("stAlert")).to_have_count(0)
-    expect(field(visitor(first), "Run")).to_have_value("a")
+    expect(answer(visitor(first))).to_contain_text("8 trials")
 
     later = upload(page, write_counts(tmp_path / "b.csv", b=(4, [1]))).url
     while token(page.url) == token(later):
         page.go_back()
     expect(sidebar(page)).not_to_contain_text("b.csv")
     press(page, "Remove uploads")
-    expect(field(page, "Run")).to_have_value(re.compile("simulated"))
+    expect(page.get_by_text("Simulated example").first).to_be_visible()
     for link in (first, later):
         expect(visitor(link).get_by_text("was removed or has expired")).to_be_visible()
 
@@ -178,7 +178,7 @@ def test_large_uploads_are_counted_and_leave_the_servers_memory(visitor, tmp_pat
             upload(page, file)
             expect(answer(page)).to_contain_text("500,000 trials")
             press(page, "Remove uploads")
-            expect(page.get_by_text("Simulated example")).to_be_visible()
+            expect(page.get_by_text("Simulated example").first).to_be_visible()
             held.append(megabytes(server))
             file.unlink()
         assert not list(tmp_path.glob("passk-upload-*"))

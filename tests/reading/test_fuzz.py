@@ -7,7 +7,7 @@ import io
 import json
 from collections import Counter
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from passk.model.errors import InputError
@@ -73,6 +73,7 @@ def test_any_table(load, header, rows):
 
 
 @given(JSON | st.lists(st.fixed_dictionaries({"task": JSON, "passed": JSON}), max_size=3))
+@example([{"task": [[], {}], "passed": []}] * 2 + [{"passed": {"": []}, "task": {"task_id": [0]}}])
 def test_any_json(load, document):
     assert_sound(load(json.dumps(document), "any.json"))
 
