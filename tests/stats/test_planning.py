@@ -11,6 +11,7 @@ from passk.stats.plan import power
 from passk.stats.plan.pilot import Hypothesis, pilot
 from passk.stats.plan.precision import relative_margin
 from passk.stats.plan.search import smallest, smallest_below
+from passk.stats.plan.simulation import tilted
 from passk.stats.plan.stop_early import cheapest_rule, rule_table
 from passk.stats.sample import TaskSample
 from passk.stats.spread.population import Population
@@ -107,3 +108,8 @@ def test_a_design_settles_its_target_four_times_in_five(case, scope):
 def test_a_design_finds_its_difference_four_times_in_five():
     rows = plans.detection(np.random.default_rng(0), 120, "deep", "population", 0.15)
     assert [row["delivered"] for row in rows] == pytest.approx([0.83, 0.83], abs=0.09)
+
+
+def test_equal_values_leave_the_shares_as_they_are():
+    shares = np.full(1000, 1e-3) * (1 + 1e-13)
+    assert tilted(shares, np.full(1000, 0.7)) == pytest.approx(shares)

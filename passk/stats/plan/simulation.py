@@ -158,7 +158,9 @@ class Pool:
 
 def tilted(shares: Floats, values: Floats) -> Floats:
     """Return the shares nearest to these under which `values` average 0, or as near as they can."""
-    reach = 3 / max(np.ptp(values), 1e-30)
+    if np.ptp(values) < 1e-12:  # Only rounding tells them apart, and a tilt would blow that up.
+        return shares
+    reach = 3 / np.ptp(values)
     for _newton_step in range(12):
         mean = shares @ values
         variance = shares @ (values - mean) ** 2
