@@ -39,7 +39,7 @@ class GraderRates:
 
     @classmethod
     def of(cls, labels: Labels) -> "GraderRates":
-        rates = (Estimate(known(value), *ends) for value, *ends in labels.rate_ranges().T.tolist())
+        rates = (Estimate(known(value), *ends) for value, *ends in labels.rate_ranges.T.tolist())
         return cls(labels.total, labels.overturned, bool(labels.unevenness), *rates)
 
     def sentence(self, whose: str = "") -> str:

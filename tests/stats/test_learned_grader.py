@@ -50,7 +50,7 @@ def test_one_attempt_is_the_law_of_total_probability():
 
 def test_the_two_rates_follow_from_bayes_rule():
     labels = ONCE_EACH.counts.labels
-    assert labels.rate_ranges()[0] == pytest.approx([0.08 / 0.22, 0.06 / 0.78])
+    assert labels.rate_ranges[0] == pytest.approx([0.08 / 0.22, 0.06 / 0.78])
 
 
 def test_a_trial_with_no_grade_is_never_taken_for_a_false_failure():

@@ -1,6 +1,6 @@
 """Which kinds of task fall below a floor, or a baseline, that the whole run may meet?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -42,12 +42,10 @@ def weak_slices(run: Run, criterion: Criterion, quarantine: Sequence[str]) -> We
     """
     run = run.fresh.subset(~matching(run, quarantine))
     k, metric, floor = criterion.k, criterion.metric, criterion.floor
-    slices: dict[bytes, tuple[str, str, Ints]] = {}
-    for column, value, rows in _slices(run):  # Two columns may name the same tasks.
-        slices.setdefault(rows.tobytes(), (column, value, rows))
+    slices = _slices(run)
     scope, chances = criterion.analysis.scope, len(slices) * criterion.looks
     below, unknown = [], 0
-    for column, value, rows in slices.values():
+    for column, value, rows in slices:
         sample = run.sample_of(rows)
         (found,) = estimates(sample, [k], metric, scope)
         if found.high < floor:
@@ -64,9 +62,9 @@ def weak_slices(run: Run, criterion: Criterion, quarantine: Sequence[str]) -> We
 def worse_slices(pairing: Pairing, criterion: Criterion) -> list[tuple[str, str, Difference]]:
     """The slices on which the candidate is shown to be worse, allowing for their number."""
     before, after, found = pairing.baseline_rows, pairing.candidate_rows, []
-    slices = {one[2].tobytes(): one for one in _slices(pairing.candidate)}
+    slices = _slices(pairing.candidate)
     weight = pairing.samples[1].weight
-    for column, value, rows in slices.values():
+    for column, value, rows in slices:
         own, level = np.isin(after, rows), LEVEL / len(slices)
         if own.any() if weight is None else weight[own].any():
             part = replace(pairing, baseline_rows=before[own], candidate_rows=after[own])
@@ -77,11 +75,13 @@ def worse_slices(pairing: Pairing, criterion: Criterion) -> list[tuple[str, str,
     return sorted(found, key=lambda one: one[2].high)
 
 
-def _slices(run: Run) -> Iterator[tuple[str, str, Ints]]:
-    """Those that are in use, and are not the whole run."""
+def _slices(run: Run) -> list[tuple[str, str, Ints]]:
+    """Those that are in use, and are not the whole run. Two columns may name the same tasks."""
+    found: dict[bytes, tuple[str, str, Ints]] = {}
     for column, values in run.attributes.items():
         for value in dict.fromkeys(values[run.kept].tolist()):
             rows = np.flatnonzero(run.kept & (values == value))
             used = run.weights is None or run.weights[rows].any()
             if used and len(rows) < run.kept.sum():
-                yield column, value or "(empty)", rows
+                found.setdefault(rows.tobytes(), (column, value or "(empty)", rows))
+    return list(found.values())

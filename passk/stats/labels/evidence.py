@@ -110,6 +110,7 @@ class Labels:
         good = passing - false[:, 0] + false[:, 1]
         return _ratio(false, np.column_stack([1 - good, good])).clip(0, 1)
 
+    @cached_property
     def rate_ranges(self) -> Floats:
         """The two rates and their 95% ends, in three rows. NaN where no label could show a rate."""
         passes, others = self.trials * np.array([self.shares[0], 1 - self.shares[0]]) + 1e-9
