@@ -17,7 +17,7 @@ _GUESS, _WORTH = 0.1, 20
 def split(sample: TaskSample, count: int) -> tuple[int, int]:
     """How many more graded passes and graded failures to label.
 
-    Neyman's allocation is best for pass^1, and other k want more of the rarer grade. Its square
+    Neyman's allocation is best for pass^1, and other k want more of the rarer grade. Its fourth
     root (Bankier, 1988) serves them all.
     """
     table = np.zeros(5, np.int64) if sample.labels is None else sample.labels.sum(axis=0)
@@ -25,7 +25,7 @@ def split(sample: TaskSample, count: int) -> tuple[int, int]:
     labelled, left = table[[0, 2]], np.maximum(trials - table[[0, 2]], 0)
     guess = np.minimum(_GUESS * trials[::-1] / np.maximum(trials, 1), 0.5)
     wrong = (table[[1, 3]] + _WORTH * guess + 0.5) / (labelled + _WORTH + 1)
-    need = np.sqrt(np.maximum(trials, 1) * np.sqrt(wrong * (1 - wrong)))
+    need = (np.maximum(trials, 1) * np.sqrt(wrong * (1 - wrong))) ** 0.25
     wanted = np.clip(round(need[1] / need.sum() * (count + labelled.sum()) - labelled[1]), 0, count)
     failures = int(min(max(wanted, count - left[0]), left[1]))
     return int(min(count - failures, left[0])), failures

@@ -18,7 +18,7 @@ _LEAST_ACCURACY = 0.02
 """Where 1 - a - b is less, grades say nothing about which tasks pass, and only bounds remain."""
 _WEAK = 0.3, 0.45
 """As a + b grows from one to the other, too much comes to rest on the errors being random."""
-_TELLING = 5
+_TELLING = 10
 """Fewer errors than this can hardly show whether they are random."""
 _LEAST_TAIL = 10 / DRAWS
 _MOST_UNLABELLED = 0.1

@@ -15,6 +15,8 @@ from passk.stats.arrays import Floats, Ints, distinct_rows
 DRAWS = 4000
 _BY_CHANCE = 1.7
 """Errors may lie so many standard deviations from where random ones would, and count as random."""
+_FEW_LABELS, _STRETCH = (15, 40), (1.12, 1)
+"""A bootstrap of few labels spreads too little, so a grade's draws are stretched by so much."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +99,9 @@ class Labels:
         usual = [np.median(own[own > 0]) if own.any() else 1 for own in self.units[:, 0].T]
         added = np.vstack([[0, 0], rng.standard_exponential((DRAWS, 2))]) * np.maximum(usual, 1)
         caution = np.clip(wrong[0] / 4, 1e-3, 0.5)
-        return _ratio(wrong + added * rng.beta(caution, caution, added.shape), labelled + added)
+        drawn = _ratio(wrong + added * rng.beta(caution, caution, added.shape), labelled + added)
+        stretch = np.interp(self.sizes, _FEW_LABELS, _STRETCH)
+        return np.asarray(drawn[0] + (drawn - drawn[0]) * stretch).clip(0, 1)
 
     def false_trials(self, wrong: Floats, passing: Floats) -> Floats:
         """The shares of all trials that have a wrong grade, given the share graded a pass."""
