@@ -26,6 +26,8 @@ from passk.store.schema import NAMED, SCHEMA, TrialView
 
 VARIES = "\0"
 """Stands for an attribute that has several values within a task."""
+MOST_NUMBERS = 64
+"""How many batches a tally's bits tell apart."""
 
 _TALLY_KEY = "source, period, system, benchmark"
 _AMOUNTS = ("cost", "other_cost", "duration")
@@ -50,7 +52,7 @@ _TOTALS = {
     **{f"{name}s": f"sum(if({kind}, costs, 0))" for name, kind in _COSTS.items()},
 }
 _FRESH = "NOT coalesce(cached, false)"
-_BATCHES = {
+BATCH_GRADES = {
     "tried": "grade IS NOT NULL",
     "passed": f"grade = {Grade.PASS} AND {_FRESH}",
     "failed": f"grade IN ({Grade.FAIL}, {Grade.PARTIAL}) AND {_FRESH}",
@@ -201,11 +203,11 @@ def tallies(database: Database, counted: Counted) -> list[Tally]:
         sums["folded"] = f"count(*) FILTER ({late})"
         sums |= {
             name: f"coalesce(bit_or(if({kind}, {folded}, 0)), 0)::UBIGINT"
-            for name, kind in _BATCHES.items()
+            for name, kind in BATCH_GRADES.items()
         }
         early = f"if(block > 0, 0, bits & {2**64 - 1})::UBIGINT"
         sums |= {
-            f"early_{name}": f"coalesce(bit_or(if({_BATCHES[name]}, {early}, 0)), 0)::UBIGINT"
+            f"early_{name}": f"coalesce(bit_or(if({BATCH_GRADES[name]}, {early}, 0)), 0)::UBIGINT"
             for name in ("passed", "failed")
         }
     columns = {f"sum_{name}": value for name, value in sums.items()}

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from passk.model.grades import Grade
 from passk.store import sql
 from passk.store.cause_patterns import cause_pattern, cause_text
-from passk.store.counting import Counted, Tally
+from passk.store.counting import BATCH_GRADES, Counted, Tally
 from passk.store.database import Database
 from passk.store.repeats import task_filter, unique_rows
 from passk.store.schema import DAY, SCHEMA, TRIAL_ORDER
@@ -113,9 +113,16 @@ def first_passes(
 
 
 def by_day(database: Database, selection: Selection) -> dict[str, NDArray[Any]]:
-    """Return the graded trials `n` and the passes `c` of each `task` on each `day`."""
+    """Return the graded trials `n` and the passes `c` of each `source`, `day` and `task`.
+
+    `passed` and `failed` have a bit for each batch, as a tally's do. `fresh` counts their trials.
+    """
+    bit = "if(serial > 63, 0, 1::UBIGINT << (coalesce(batch, 0) & 63)::UBIGINT)"
+    passed, failed = BATCH_GRADES["passed"], BATCH_GRADES["failed"]
     return database.arrays(f"""
-        SELECT {DAY} AS day, task, sum(trials)::BIGINT AS n,
-            sum(if(grade = {Grade.PASS}, trials, 0))::BIGINT AS c
+        SELECT source, {DAY} AS day, task, sum(trials)::BIGINT AS n,
+            sum(if(grade = {Grade.PASS}, trials, 0))::BIGINT AS c,
+            sum(if(({passed} OR {failed}) AND {bit} > 0, trials, 0))::BIGINT AS fresh,
+            bit_or(if({passed}, {bit}, 0)) AS passed, bit_or(if({failed}, {bit}, 0)) AS failed
         FROM ({rows_of(selection)}) WHERE grade <> {Grade.ERROR} GROUP BY ALL
     """)

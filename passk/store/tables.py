@@ -1,5 +1,6 @@
 """Applies a recipe to a table's cells, which gives a view with a row for each trial."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ from passk.model.grades import Grade
 from passk.model.recipe import Names, Recipe
 from passk.store import sql, values
 from passk.store.cells import Cells
+from passk.store.counting import MOST_NUMBERS
 from passk.store.database import Database
 from passk.store.failed_checks import CheckColumn
 from passk.store.outcomes import Outcomes
@@ -17,6 +19,7 @@ from passk.store.schema import DAY, LABEL_GAP, MOMENT, UNALIGNED, TrialView
 JOINER = " / "
 _FRESH = ("", "-", "false", "no", "n", "miss", "fresh", "live", "none", "null", "nan", "n/a", "off")
 """Any other word in a column such as `cached` marks a cached trial."""
+_LAST_NUMBER = r"(\d+)\D*$"
 _PADDING = (r"^(\D*)0*(\d+)(?:\.0+)?$", r"\1\2")
 """Makes one trial of `1`, `01` and `1.0`."""
 
@@ -75,6 +78,8 @@ class TableQuery:
     """Whether the trials' labels are small whole numbers, which are quicker to check."""
     batched: bool
     """Whether the same trial labels come back from task to task."""
+    trial_labels: Sequence[str] = ()
+    """Those that are known, so that they can be told apart where their numbers are alike."""
     sole_system: str = ""
     """The system of the rows that name none."""
     totals: Sequence[tuple[int, str, str, str]] | None = None
@@ -140,9 +145,8 @@ class TableQuery:
             found["beside_error"] = (
                 f"if(message IS NULL, false, grade <> {Grade.ERROR} AND {broken})"
             )
-        by_serial = (
-            self.small_trial_numbers if single else not (labelled or recipe.model_per_column)
-        )
+        small = self.small_trial_numbers and self._label_number == "serial"
+        by_serial = small if single else not (labelled or recipe.model_per_column)
         return TrialView(
             rows=rows(numbered=False),
             numbered_rows=rows(numbered=True),
@@ -222,7 +226,7 @@ class TableQuery:
             "benchmark": cells.joined(recipe.benchmark_column, JOINER),
             "task": (task := cells.joined(recipe.task_column, JOINER)),
         }
-        number = r"(\d+)\D*$"
+        number = _LAST_NUMBER
         if recipe.trial_in_task:
             # Whoever asks for this may also mean a bare number, which is no sign by itself.
             ending, number = sql.literal(rf"{self.trial_ending}|[-_./ ]\d+$"), r"(\d+)"
@@ -293,9 +297,19 @@ class TableQuery:
         """A trial's batch is its label or, where each trial has a column or an item, its place."""
         recipe = self.recipe
         if self.one_trial_per_row:
-            return {"batch": "coalesce(serial, (hash(trial) >> 1)::BIGINT)"} if self.batched else {}
+            other = "(hash(trial) >> 1)::BIGINT"
+            return {"batch": f"coalesce({self._label_number}, {other})"} if self.batched else {}
         unplaced = recipe.trial_column, recipe.model_per_column, recipe.counts, recipe.tries_column
         return {} if any(unplaced) else {"batch": "item"}
+
+    @property
+    def _label_number(self) -> str:
+        """A label's own number or else its place, counted from too high to pass for one."""
+        labels = {re.sub(*_PADDING, label) for label in self.trial_labels}
+        numbers = (re.search(_LAST_NUMBER, label) for label in labels)
+        if len({int(found[1]) % MOST_NUMBERS for found in numbers if found}) == len(labels):
+            return "serial"
+        return f"{MOST_NUMBERS} + list_position([{sql.literals(self.trial_labels)}], trim(trial))"
 
     @property
     def _results(self) -> Names:

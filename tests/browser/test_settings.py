@@ -102,12 +102,12 @@ def folder(tmp_path_factory):
     rows = [
         {"model": model, "date": day(night), "task": f"t{task}", "scenario": f"s{task // 2}"}
         | {"topic": ("refund", "bags")[task % 3 > 0], "tier": ("free", "paid")[task >= 4]}
-        | {"traffic": 1 + task % 5, "cost": 0.1}
+        | {"traffic": 1 + task % 5, "cost": 0.1, "trial": trial}
         | {"passed": int(rng.random() < rate + 0.3 * (night > 3) - 0.2 * (task % 3 == 0))}
         for model, rate in (("old", 0.55), ("new", 0.62))
         for night in range(8)
         for task in range(40)
-        for _trial in range(4)
+        for trial in range(4)
     ]
     write(folder / "results.csv", rows)
     return folder

@@ -151,6 +151,40 @@ def test_logs_whose_numbers_start_again_hold_batches_of_their_own(tmp_path):
     assert spread_of(tmp_path, same_trial="separate") == sample(passed).counts.batches
 
 
+@pytest.mark.parametrize("each", [1, 4])
+@pytest.mark.parametrize("missing", [0, 0.1])
+def test_nights_are_the_same_batches_in_one_table_in_files_and_saved(tmp_path, each, missing):
+    """With one trial a night, the rows have no numbers. A task may miss a night."""
+    passed = outcomes(np.tile(UNEVEN, each), 400)
+    ran = (np.random.default_rng(1).random((400, 4)) >= missing).repeat(each, axis=1)
+    rows = table(passed)[ran.ravel()]
+    night, trial = np.divmod(rows.pop("trial") - 1, each)
+    rows = rows.assign(**{"trial": trial} if each > 1 else {})
+    (tmp_path / "files").mkdir()
+    for number, own in rows.groupby(night):
+        own.to_csv(tmp_path / f"files/{number}.csv", index=False)
+    dated = rows.assign(date=[f"2026-03-0{number + 1}" for number in night])
+    passk.save(dated, tmp_path / "saved")
+    expected = batch_spread(np.where(passed, 1, -1)[ran.any(1)] * ran[ran.any(1)], ran.sum(1))
+    for source in (dated, tmp_path / "files", tmp_path / "saved"):
+        assert spread_of(source) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        lambda seed, epoch: {"seed": seed, "epoch": epoch},
+        lambda seed, epoch: {"trial": "seed" + seed.astype(str) + "-epoch" + epoch.astype(str)},
+        lambda seed, epoch: {"trial": 64 * seed + epoch},
+    ],
+)
+def test_labels_that_end_alike_are_different_batches(columns):
+    passed = outcomes(np.tile(UNEVEN, 4), 300)
+    rows = table(passed)
+    own = columns(*np.divmod(rows.pop("trial") - 1, 4))
+    assert spread_of(rows.assign(**own), trial_column=list(own)) == sample(passed).counts.batches
+
+
 def test_the_first_batches_of_many_stand_for_the_rest():
     passed = outcomes(np.tile(UNEVEN, 50), 200)
     first, found = sample(passed[:, :63]).counts.batches, spread_of(table(passed))

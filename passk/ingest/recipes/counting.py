@@ -21,10 +21,10 @@ from passk.model.reading import Totals
 from passk.model.recipe import Recipe
 from passk.store import Counted, Database, Tally, count, tallies
 from passk.store.cells import Cells
-from passk.store.counting import sums_by_task
+from passk.store.counting import MOST_NUMBERS, sums_by_task
 from passk.store.outcomes import Outcomes
 from passk.store.repeats import Clash, contained_sources, drop_repeated_rows
-from passk.store.tables import TableQuery
+from passk.store.tables import JOINER, TableQuery
 from passk.store.values import Reader, grade_of_score
 
 MAX_SMALL_SERIAL = 16_384
@@ -251,6 +251,8 @@ def _query(
         columns,
         (*recipe.c_column, *recipe.n_column, *recipe.failures_column, *recipe.errors_column),
     )
+    rows = zip(*(column.cells for column in trial), strict=True)
+    labels = {JOINER.join(row) for row in rows if all(row)}
     details = proposal.details
     outcomes = Outcomes(
         database=context.database,
@@ -274,4 +276,5 @@ def _query(
         moment=_moment(layout, recipe, context.date_order),
         small_trial_numbers=small and all(0 <= n < MAX_SMALL_SERIAL for n in trial[0].numbers),
         batched=recipe.trial_in_task or any(len(c.values) < c.values.total() for c in trial),
+        trial_labels=sorted(labels) if len(labels) <= MOST_NUMBERS else (),
     )

@@ -7,17 +7,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from passk.ingest.parts import Part
-from passk.ingest.runs.batch_tables import batch_table
+from passk.ingest.runs.batch_tables import (
+    Days,
+    batch_table,
+    numbers_in,
+    one_trial_per_bit,
+    table_of_days,
+    unpacked,
+)
 from passk.model.run import DOUBTS, Run
 from passk.stats.arrays import Bools, Ints
 from passk.stats.batches.spread import STRAY, Outcomes
 from passk.stats.batches.strays import skipped_trials, stray_batches
 from passk.stats.stopping import FIXED_N
+from passk.store.counting import MOST_NUMBERS
 
-_MOST_BATCHES = 64
+_FEWEST_TASKS = 3
 
 
-def with_doubts(run: Run, parts: Sequence[Part], rows: NDArray[np.intp]) -> Run:
+def with_doubts(run: Run, parts: Sequence[Part], rows: NDArray[np.intp], days: Days | None) -> Run:
     """Fill in a run's batches, `doubts` and `planned_n`. `rows` place the parts' tasks in it."""
     found = {name: _joined(parts, name) for name in DOUBTS}
     numbers, stray, counted = np.zeros(0, np.int64), np.zeros(0, bool), None
@@ -32,8 +40,14 @@ def with_doubts(run: Run, parts: Sequence[Part], rows: NDArray[np.intp]) -> Run:
         if _joined(parts, "folded").any():
             numbers, stray = numbers[:0], stray[:0]
     elif (counted := _first_of_many(parts)) is not None:
-        numbers, stray = np.arange(_MOST_BATCHES), np.zeros(_MOST_BATCHES, bool)
-    table = None if run.stopping else batch_table(parts, counted, rows, len(run.n))
+        numbers, stray = np.arange(MOST_NUMBERS), np.zeros(MOST_NUMBERS, bool)
+    if run.stopping:
+        table = None
+    elif counted is None and days:
+        table = table_of_days(days, len(run.n))
+    else:
+        counted = _sole_trials(parts) if counted is None else counted
+        table = batch_table(parts, counted, rows, len(run.n))
     numbered = table is not None and table.shape[1] == len(numbers)
     doubts = {name: np.maximum(found[name], exported_numbers(parts, name)) for name in DOUBTS}
     return replace(
@@ -73,25 +87,29 @@ def exported_numbers(parts: Sequence[Part], name: str) -> Ints:
 def _batches(parts: Sequence[Part]) -> tuple[Ints, Bools, Bools, Bools] | None:
     """The batches' numbers, and by batch and task whether it was tried, passed and failed."""
     tried, passed, failed = (_joined(parts, n, np.uint64) for n in ("tried", "passed", "failed"))
-    # With numbers that start again, or too many of them, a bit stands for several trials.
-    unclear = (tried > 0) & (np.bitwise_count(tried) != _joined(parts, "trials"))
-    if 10 * unclear.sum() >= np.count_nonzero(tried):
+    if (clear := one_trial_per_bit(tried, _joined(parts, "trials"))) is None:
         return None
-    tried, passed, failed = (bits * ~unclear for bits in (tried, passed, failed))
-    used = int(np.bitwise_or.reduce(tried))
-    numbers = [number for number in range(_MOST_BATCHES) if used >> number & 1]
-    ran, passes, failures = (_spread(bits, numbers) for bits in (tried, passed, failed & ~passed))
+    tried, passed, failed = (bits * clear for bits in (tried, passed, failed))
+    numbers = numbers_in(tried)
+    ran, passes, failures = (unpacked(bits, numbers) for bits in (tried, passed, failed & ~passed))
     return np.array(numbers), ran, passes, failures
 
 
 def _first_of_many(parts: Sequence[Part]) -> Outcomes | None:
     """In a run with more batches than bits, the outcomes of the first. They stand for the rest."""
     passed, failed = (_joined(parts, f"early_{name}", np.uint64) for name in ("passed", "failed"))
-    if (passed & failed).any() or 2 * np.bitwise_count(passed | failed).max() < _MOST_BATCHES:
+    if (passed & failed).any() or 2 * np.bitwise_count(passed | failed).max() < MOST_NUMBERS:
         return None
-    numbers = range(_MOST_BATCHES)
-    return (_spread(passed, numbers).astype(np.int8) - _spread(failed, numbers)).T
+    numbers = range(MOST_NUMBERS)
+    return (unpacked(passed, numbers).astype(np.int8) - unpacked(failed, numbers)).T
 
 
-def _spread(bits: Ints, numbers: Sequence[int]) -> Bools:
-    return np.array([bits & np.uint64(1 << number) > 0 for number in numbers])
+def _sole_trials(parts: Sequence[Part]) -> Outcomes | None:
+    """With no numbers, a file that tries each of its tasks once is a batch."""
+    trials = _joined(parts, "trials")
+    if len(parts) < 2 or len(trials) < _FEWEST_TASKS * len(parts):
+        return None
+    if (clear := one_trial_per_bit(np.sign(trials), trials)) is None:
+        return None
+    fresh = trials - _joined(parts, "errors") - _joined(parts, "cached_trials")
+    return (clear * fresh * (2 * _joined(parts, "passes") - 1)).astype(np.int8)[:, None]

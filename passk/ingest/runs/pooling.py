@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from passk.ingest.parts import Part, selection
+from passk.ingest.runs.batch_tables import Days
 from passk.ingest.runs.doubts import with_doubts
 from passk.ingest.runs.labels import label_counts
 from passk.ingest.vocabulary.spelling import same_tasks
@@ -43,7 +44,7 @@ def pool(
     ids = sorted(task for task in dict.fromkeys([*listed, *planned]) if task not in usual)
     index = dict(zip(ids, range(len(ids)), strict=True))
     index |= {typo: index[task] for typo, task in usual.items()}
-    rows = _rows(index, listed)
+    rows, days = _rows(index, listed), _days(database, parts, index)
 
     def total(name: str) -> Floats:
         sums = np.concatenate([part.tally.sums[name] for part in parts])
@@ -79,8 +80,7 @@ def pool(
         error_causes=_causes(parts, index, cause_labels, errors, errored=True),
         beside_error=total("beside_error").astype(np.int64),
         unstarted_tasks=max(0, *(part.source.planned_task_count - len(ids) for part in parts)),
-        disagreeing_sources=_disagreeing_runs(parts, rows)
-        or _disagreeing_days(database, parts, index),
+        disagreeing_sources=_disagreeing_runs(parts, rows) or _disagreeing_days(days),
     )
     run = replace(
         run,
@@ -88,7 +88,7 @@ def pool(
         labels=label_counts(run, parts, index),
     )
     run = _with_first_passes(database, from_exported_columns(run), parts)
-    return with_doubts(run, parts, rows)
+    return with_doubts(run, parts, rows, days)
 
 
 def may_hold_typos(ids: Collection[str]) -> bool:
@@ -186,17 +186,21 @@ def _disagreeing_runs(parts: Sequence[Part], rows: NDArray[np.intp]) -> tuple[st
     return tuple(named) if sources_disagree(sources, rows, trials - errors, passes) else ()
 
 
-def _disagreeing_days(
-    database: Database, parts: Sequence[Part], index: Mapping[str, int]
-) -> tuple[str, ...]:
-    """Name the days of a dated table if they differ by more than chance."""
+def _days(database: Database, parts: Sequence[Part], index: Mapping[str, int]) -> Days | None:
+    """Count again by day, if the same tasks were run on several."""
     if not any(part.counted.spans_days for part in parts):
-        return ()
+        return None
     found = by_day(database, selection(parts))
     days = {day: i for i, day in enumerate(sorted(set(found["day"])))}
-    numbers = _rows(days, found["day"]), _rows(index, found["task"])
-    differ = len(days) > 1 and sources_disagree(*numbers, found["n"], found["c"])
-    return tuple(day or "no date" for day in days) if differ else ()
+    places = {"day": _rows(days, found.pop("day")), "row": _rows(index, found.pop("task"))}
+    return Days(list(days), **places, **found) if len(days) > 1 else None
+
+
+def _disagreeing_days(days: Days | None) -> tuple[str, ...]:
+    """Name the days of a dated table if they differ by more than chance."""
+    if days and sources_disagree(days.day, days.row, days.n, days.c):
+        return tuple(day or "no date" for day in days.names)
+    return ()
 
 
 def _pool_hides_stopping_rule(parts: Sequence[Part], n: Ints, c: Ints) -> bool:
