@@ -25,7 +25,6 @@ from passk.render.memo.provenance import left_out, provenance, unread_files
 from passk.results.conditions import grader_notes
 from passk.results.decisions.cost import MOST_TRIES, CostFrontier, with_checker
 from passk.results.decisions.gate import Gate
-from passk.results.decisions.pairing import pair
 from passk.results.decisions.ranking import Ranking
 from passk.results.decisions.recommendation import without_leader
 from passk.results.decisions.weak_slices import weak_slices, worse_slices
@@ -180,7 +179,7 @@ def _against_baseline(
     return replace(
         _about(after, brief),
         regression=gate,
-        worse_slices=worse_slices(pair(baseline, candidate), gate.criterion),
+        worse_slices=worse_slices((baseline, candidate), gate.criterion, settings.quarantine),
         comparison=decisions.compare(settings=settings, k=ks, at=brief.judged_k),
         cause_changes=cause_changes(baseline, candidate, brief.analysis),
     )

@@ -272,3 +272,6 @@ def test_a_slice_that_collapsed_stands_beside_a_better_whole():
     for sides in ({"baseline": "old", "candidate": "new"}, {}):
         [said] = passk.report(data, k=4, **sides).recommendation.slices
         assert "refund" in said
+    aside = [str(task) for task in range(20)]
+    memo = passk.report(data, k=4, baseline="old", candidate="new", quarantine=aside)
+    assert not memo.recommendation.slices

@@ -8,7 +8,7 @@ import numpy as np
 from passk.model.run import Run
 from passk.results.decisions.criteria import Criterion
 from passk.results.decisions.differences import Difference, difference_at
-from passk.results.decisions.pairing import Pairing
+from passk.results.decisions.pairing import pair
 from passk.results.decisions.required_tasks import matching
 from passk.results.estimate import Estimate, estimates
 from passk.stats.arrays import Ints
@@ -59,8 +59,11 @@ def weak_slices(run: Run, criterion: Criterion, quarantine: Sequence[str]) -> We
     return WeakSlices(len(slices), unknown, tuple(below))
 
 
-def worse_slices(pairing: Pairing, criterion: Criterion) -> list[tuple[str, str, Difference]]:
+def worse_slices(
+    runs: Sequence[Run], criterion: Criterion, quarantine: Sequence[str]
+) -> list[tuple[str, str, Difference]]:
     """The slices on which the candidate is shown to be worse, allowing for their number."""
+    pairing = pair(*(run.subset(~matching(run, quarantine)) for run in runs))
     before, after, found = pairing.baseline_rows, pairing.candidate_rows, []
     slices = _slices(pairing.candidate)
     weight = pairing.samples[1].weight
