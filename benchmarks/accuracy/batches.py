@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from scipy.special import betaincinv, expit, logit, ndtri
 
-from benchmarks.accuracy.settings import Row, show, sweep
+from benchmarks.accuracy.settings import Row, show, sweep, sweep_with_worst
 from passk.stats.arrays import Floats
 from passk.stats.compare.difference import difference
 from passk.stats.compare.drop import drop_is_proven
@@ -45,8 +45,15 @@ def sample(rng: np.random.Generator, rates: Floats) -> TaskSample:
     )
 
 
-def runs(
-    rng: np.random.Generator, draws: int, shape: str, n: int, tasks: int, spread: float
+def runs(rng: np.random.Generator, draws: int, n: int, tasks: int, spread: float) -> Iterator[Row]:
+    """The three shapes share a setting's draws."""
+    about = {"n": n, "spread": spread, "setting": f"{tasks} x {n}, {spread:.0%}"}
+    for shape in SHAPES:
+        yield from (about | row for row in _runs_of(shape, rng, draws // 3, n, tasks, spread))
+
+
+def _runs_of(
+    shape: str, rng: np.random.Generator, draws: int, n: int, tasks: int, spread: float
 ) -> Iterator[Row]:
     """With no spread, the second model is worse by a gap that is found about half of the time."""
     ks = np.array([1, n])
@@ -63,25 +70,25 @@ def runs(
         truths = overall, truth(rates)
         for allowed in (False, True):
             a, b = both if allowed else (replace(one, batches=None) for one in both)
-            row: Row = {"shape": shape, "n": n, "tasks": tasks, "spread": spread}
+            sign = difference(Pairs.between(a, b), 1, (PASS_HAT_K,))[PASS_HAT_K].sign[0]
+            tests = {"differ": sign != 0, "drop": drop_is_proven(a, b, n, PASS_HAT_K)}
             for scope, true in zip(SCOPES, truths, strict=True):
                 _, low, high = curve(a.counts, ks, scope=scope)
-                row[scope], row[f"{scope}_k"] = (low <= true) & (true <= high)
-                row[f"{scope}_width"] = high[0] - low[0]
-            sign = difference(Pairs.between(a, b), 1, (PASS_HAT_K,))[PASS_HAT_K].sign[0]
-            drop = drop_is_proven(a, b, n, PASS_HAT_K)
-            yield row | {"allowed": allowed, "differ": sign != 0, "drop": drop}
+                for i, k in enumerate("1n"):
+                    found = {"covers": low[i] <= true[i] <= high[i], "width": high[i] - low[i]}
+                    yield {"allowed": allowed, "scope": scope, "k": k, **found, **tests}
 
 
 def study(draws: int) -> None:
-    """The three shapes share a setting's draws."""
-    sizes = product([draws // 3], SHAPES, (3, 4, 8), (50, 200, 1000), (0, 0.02, 0.04, 0.08))
-    rows = sweep(runs, sizes).drop(columns="shape")
-    uneven, ordinary = rows.query("spread > 0"), rows.query("spread == 0")
-    rates = [*SCOPES, *(f"{scope}_k" for scope in SCOPES), "differ", "drop"]
-    title = "Coverage at k = 1 and k = n, and how often equal models differ"
-    show(title, uneven.groupby(["n", "spread", "allowed"])[rates].mean())
-    settings = uneven.groupby(["n", "allowed", "tasks", "spread"])[rates].mean()
-    show("Over the settings", settings.groupby(["n", "allowed"]).agg(["mean", "min", "max"]).T)
-    costs = [*(f"{scope}_width" for scope in SCOPES), "differ", "drop"]
-    show("Width and power with no spread", ordinary.groupby(["n", "allowed"])[costs].mean())
+    sizes, by = (3, 4, 8), ["allowed", "scope", "k"]
+    settings = product([draws], sizes, (50, 200, 1000), (0.02, 0.04, 0.08))
+    uneven, worst = sweep_with_worst(runs, settings, by)
+    for rows in (["n", "spread", "allowed"], ["n", "allowed"]):
+        show("Coverage", uneven.pivot_table("covers", rows, ["scope", "k"]))
+        show("Equal models differ, or drop", uneven.pivot_table(["differ", "drop"], rows))
+    show("The worst settings", worst)
+    ordinary = sweep(runs, product([draws], sizes, (50, 200, 1000), [0])).query("k == '1'")
+    show(
+        "With no spread",
+        ordinary.pivot_table(["width", "differ", "drop"], ["n", "allowed"], "scope"),
+    )

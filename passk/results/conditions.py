@@ -6,7 +6,7 @@ from dataclasses import replace
 from passk.model.analysis import Analysis
 from passk.model.notes import Note
 from passk.model.run import Run
-from passk.results.labelled import grader_rates
+from passk.results.labelled import GRADER_ERRORS, grader_rates
 from passk.stats.arrays import Ints
 from passk.stats.grader_fit import rates_fit
 from passk.text.words import count, exact_percent, listed
@@ -96,7 +96,5 @@ def misfit(run: Run, analysis: Analysis) -> str | None:
 
 def grader_errors(false_pass: float | None, false_fail: float | None) -> list[str]:
     """A phrase for each kind of error that the grader makes."""
-    kinds = {"passes {} of real failures": false_pass, "fails {} of real passes": false_fail}
-    return [
-        wording.format(exact_percent(rate)) for wording, rate in kinds.items() if rate is not None
-    ]
+    kinds = zip(GRADER_ERRORS, (false_pass, false_fail), strict=True)
+    return [words.format(exact_percent(rate)) for words, rate in kinds if rate is not None]

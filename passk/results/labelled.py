@@ -25,6 +25,7 @@ _ADVICE: dict[More, str] = {
     "tasks": "More tasks would narrow the range more than labels would.",
     "outcomes": "Every trial has a label, so read the labels as the outcome for exact figures.",
 }
+GRADER_ERRORS = "passes {} of real failures", "fails {} of real passes"
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,8 @@ class GraderRates:
         return cls(labels.total, labels.overturned, bool(labels.unevenness), *rates)
 
     def sentence(self, whose: str = "") -> str:
-        kinds = {
-            "passes {} of real failures": self.false_pass,
-            "fails {} of real passes": self.false_fail,
-        }
-        said = [
-            words.format(rate.text()) for words, rate in kinds.items() if rate.value is not None
-        ]
+        kinds = zip(GRADER_ERRORS, (self.false_pass, self.false_fail), strict=True)
+        said = [words.format(rate.text()) for words, rate in kinds if rate.value is not None]
         start = f"{count(self.labels, 'label')}{whose}"
         if not said:
             return f"Both grades need a label to show the grader's rates, and there are {start}."
