@@ -1,5 +1,6 @@
 from itertools import product
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -121,3 +122,20 @@ def test_the_interval_of_spend_is_clopper_pearsons_on_the_share_of_tasks_that_re
     assert (once["spend_low"], once["spend_high"]) == (1, 1)
     assert (twice["spend_low"], twice["spend_high"]) == pytest.approx((1.1871, 1.8129), abs=1e-4)
     assert "1.5 (1.19 to 1.81)" in str(result)
+
+
+@pytest.mark.parametrize("every", [1, 8])
+def test_labels_correct_the_tries_that_are_paid_for(every):
+    rng = np.random.default_rng(0)
+    rates = rng.beta(6, 4, (1000, 1))
+    good = rng.random((1000, 4)) < rates
+    task, trial = np.indices(good.shape).reshape(2, -1)
+    passed = good | (rng.random(good.shape) < 0.3)
+    human = np.where(rng.random(good.size) < 1 / every, np.where(good, "pass", "fail").ravel(), "")
+    rows = pd.DataFrame({"task": task, "trial": trial, "passed": passed.ravel(), "human": human})
+    result = passk.cost(passk.load(rows.assign(cost=2), label_column="human"), k=3)
+    once, _, thrice = result.options
+    truth = 2 * (1 + 0.4 + 0.4 * 5 / 11)  # The Beta's first two moments of failing.
+    assert (once.spend, once.spend_low, once.spend_high) == pytest.approx((2, 2, 2))
+    assert thrice.spend == pytest.approx(truth, rel=0.04)
+    assert truth * 0.85 < thrice.spend_low < truth < thrice.spend_high < truth * 1.15

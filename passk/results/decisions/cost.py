@@ -12,10 +12,15 @@ from passk.results.decisions.lineup import Lineup
 from passk.results.estimate import Estimate, estimates, known, ks_up_to
 from passk.results.result import Result
 from passk.stats.arrays import Floats
-from passk.stats.compare.retries import expected_spend, pareto_frontier, success_within
+from passk.stats.compare.retries import (
+    expected_spend,
+    pareto_frontier,
+    spend_by_labels,
+    success_within,
+)
 from passk.stats.counts import Basis, Scope
 from passk.stats.intervals.dirichlet import Band
-from passk.stats.metrics import PASS_AT_K
+from passk.stats.metrics import PASS_AT_K, Metric
 from passk.stats.sample import TaskSample
 from passk.text.blocks import Block, Record, Table
 from passk.text.words import amount, count, exact_percent, joined, listed, scope_line
@@ -211,21 +216,32 @@ def _options(
     analysis: Analysis,
 ) -> list[RetryOption]:
     """One model's options. Those whose chance of success cannot be estimated are left out."""
-    metric = analysis.corrected(PASS_AT_K)
-    curve, success = (with_checker(sample, most, rate, analysis) for rate in (0, accepts_wrong))
-    pass_at = np.array([(one.value, one.low, one.high) for one in curve], float).T
-    ks = [tries for tries in ks_up_to(most) if success[tries - 1].value is not None]
-    if not ks:
+    success = with_checker(sample, most, accepts_wrong, analysis)
+    ks = np.array([tries for tries in ks_up_to(most) if success[tries - 1].value is not None])
+    if not len(ks):
         return []
-    spend = expected_spend(sample, costs, metric, Band(*pass_at), accepts_wrong, np.array(ks))
+    metric = analysis.corrected(PASS_AT_K)
+    per_task = PASS_AT_K if metric.learns else metric
+    pass_at = _curve(sample, most, per_task, analysis.scope)
+    spend = expected_spend(sample, costs, per_task, pass_at, accepts_wrong, ks)
+    if metric.learns:
+        corrected = _curve(sample, most, metric, analysis.scope)
+        spend = spend_by_labels(spend, pass_at.value, corrected, accepts_wrong, ks)
     options = []
-    for tries, (spent, cheapest, dearest) in zip(ks, np.transpose(spend).tolist(), strict=True):
+    for tries, (spent, cheapest, dearest) in zip(
+        ks.tolist(), np.transpose(spend).tolist(), strict=True
+    ):
         chance = success[tries - 1]
         per_success = spent / chance.value if chance.value else None
         options.append(
             RetryOption(model, tries, chance.basis, chance, spent, cheapest, dearest, per_success)
         )
     return options
+
+
+def _curve(sample: TaskSample, most: int, metric: Metric, scope: Scope) -> Band:
+    found = estimates(sample, range(1, most + 1), metric, scope)
+    return Band(*np.array([(one.value, one.low, one.high) for one in found], float).T)
 
 
 def _chance(option: RetryOption) -> float:

@@ -4,7 +4,7 @@ A test of a few batches misses much, so the allowance waits for none. It grows f
 variance that the batches show, and is larger than Student's to make up for what goes unseen.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.special import expit, logit, ndtri, stdtrit
@@ -25,10 +25,21 @@ def allowance(
 
     The margin's last axis has an entry for each metric and k.
     """
+
+    def figures(rates: Floats) -> Floats:
+        return np.hstack([metric.chance(rates, ks) for metric in metrics])
+
+    return allowance_for(margin, sides, figures, tail)
+
+
+def allowance_for(
+    margin: Floats, sides: Sequence[Counts], figures: Callable[[Floats], Floats], tail: float
+) -> Floats:
+    """The same for the means of any `figures` that follow from a column of the rows' pass rates."""
     excess = doubt = seen = np.zeros(margin.shape[-1])
     for side in sides:
         if spread := side.batches:
-            noise = spread.noise * np.concatenate([_slope(side, ks, m) for m in metrics]) ** 2
+            noise = spread.noise * _slope(side, figures) ** 2
             excess, seen = excess + noise * (spread.ratio - 1), seen + noise * spread.ratio
             doubt = doubt + (noise * spread.ratio) ** 2 / spread.freedom
     if not doubt.any():
@@ -39,9 +50,9 @@ def allowance(
     return np.asarray(np.hypot(margin, added) - np.abs(margin))
 
 
-def _slope(counts: Counts, ks: Ints, metric: Metric) -> Floats:
-    """How far the metric moves for each point of pass^1, if all tasks' log odds move alike."""
+def _slope(counts: Counts, figures: Callable[[Floats], Floats]) -> Floats:
+    """How far a figure moves for each point of pass^1, if all tasks' log odds move alike."""
     odds = logit((counts.c + 0.5) / (counts.n + 1))[:, None]
     worse, better = expit(odds - _STEP), expit(odds + _STEP)
-    moved = counts.mean(metric.chance(better, ks) - metric.chance(worse, ks))
+    moved = counts.mean(figures(better) - figures(worse))
     return np.asarray(moved / counts.mean(better - worse))

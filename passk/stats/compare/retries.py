@@ -8,8 +8,9 @@ So the chance of success and the number of tries both follow from the pass@k cur
 import numpy as np
 
 from passk.stats.arrays import Bools, Floats, Ints, distinct_rows
+from passk.stats.batches.allowance import allowance_for
 from passk.stats.grader import Corrected
-from passk.stats.intervals.dirichlet import Band, lower_end
+from passk.stats.intervals.dirichlet import TAIL, Band, lower_end
 from passk.stats.metrics import Metric
 from passk.stats.per_task import share_reaching, task_estimates
 from passk.stats.sample import TaskSample
@@ -86,8 +87,39 @@ def expected_spend(
     lowest, highest = each.min(axis=0), each.max(axis=0)
     low = lower_end(units, lowest, np.minimum(floor, lowest.min(axis=0)))
     high = -lower_end(units, -highest, -np.maximum(ceiling, highest.max(axis=0)))
-    ends = np.array([units.mean(each[0]), low, high]).clip(floor, ceiling)
+
+    def at_rates(rates: Floats) -> Floats:
+        """The spend of each row's mean task, if its trials pass at this rate."""
+        weights = np.bincount(row, units.row_weight).clip(1e-300)
+        passing, failing = (np.bincount(row, units.row_weight * own) / weights for own in prices.T)
+        one_try = passing[:, None] * rates + failing[:, None] * (1 - rates)
+        tries = expected_tries(metric.chance(rates, every), accepts_wrong)
+        return np.asarray(one_try * tries[:, ks - 1])
+
+    value = units.mean(each[0])
+    margins = np.array([value - low, high - value])
+    below, above = allowance_for(margins, [sample.counts], at_rates, TAIL)
+    ends = np.array([value, low - below, high + above]).clip(floor, ceiling)
     return Band(ends[0], ends.min(axis=0), ends.max(axis=0))
+
+
+def spend_by_labels(
+    spend: Band, graded: Floats, corrected: Band, accepts_wrong: float, ks: Ints
+) -> Band:
+    """Correct a spend as graded, whose `ks` begin at 1, given the two pass@k curves from k = 1.
+
+    Labels say how many more or fewer tries are made, but not on which tasks. So each costs what a
+    retry does on average. Their doubt adds to the spend's own in quadrature.
+    """
+    tries, *true = expected_tries(np.array([graded, *corrected]), accepts_wrong)[:, ks - 1]
+    first = np.full(len(ks), spend.value[0])
+    price = np.divide(spend.value - first, tries - 1, first, where=tries > 1 + 1e-9)
+    value = spend.value + price * (true[0] - tries)
+    return Band(
+        value,
+        (value - np.hypot(spend.value - spend.low, price * (true[0] - true[2]))).clip(spend.low[0]),
+        value + np.hypot(spend.high - spend.value, price * (true[1] - true[0])),
+    )
 
 
 def pareto_frontier(spend: Floats, success: Floats) -> Bools:
