@@ -54,7 +54,6 @@ def label(data: Data, settings: Settings) -> ToLabel:
     details = picking.read_blind(loaded, [found[key] for key in keys])
     return ToLabel(
         trials=dict(zip(keys, details, strict=True)),
-        logged={key: found[key].logged for key in keys},
         labels=labels,
         asked=settings.count,
         notes=notes_for(loaded.notes, *runs),
@@ -108,6 +107,6 @@ def _choose(
         drawn.append([picking.Pick(one, task, passed, place) for one, task, place in tasks])
     found, chosen = picking.find(data, run.model, drawn[0] + drawn[1]), []
     for picks, size in zip(drawn, sizes, strict=True):
-        keyed = ((TrialKey(run.model, *pick[:2], found[pick].trial), found[pick]) for pick in picks)
+        keyed = ((TrialKey(run.model, *pick[:2], *found[pick][:2]), found[pick]) for pick in picks)
         chosen += [(key, one) for key, one in keyed if key not in labels][:size]
     return dict(chosen)

@@ -12,6 +12,7 @@ from passk.ingest.files.input_file import InputFile
 from passk.ingest.files.reports import READ_ERRORS, damaged
 from passk.ingest.files.workspace import Stamp, Workspace, stamps
 from passk.ingest.labels.joining import Labelled
+from passk.ingest.labels.locating import Whereabouts
 from passk.ingest.logs.counting import ParsedLog
 from passk.ingest.logs.replays import with_replays_cached
 from passk.ingest.parts import Part, selection
@@ -134,17 +135,19 @@ class Dataset:
                 trials.append(trial)
         return trials
 
-    def labelled_trials(self, run: Run) -> dict[tuple[str, str, int], bool]:
-        """Return whether each label that counts is a pass, by benchmark, task and trial's number.
+    def labelled_trials(self, run: Run) -> dict[tuple[str, str, int, str], bool]:
+        """Return whether each label that counts is a pass, by benchmark, task, number and place.
 
         The number is the trial's place in what `trials` returns, from 1. Pages show it after `#`.
         """
         tasks, found = set(run.task_keys), {}
         for part in self.parts_of(run):
-            columns = (part.labels.get(name, ()) for name in ("task", "number", "label"))
-            for task, number, label in zip(*columns, strict=True):
+            names = ("task", "number", "logged", "record", "label")
+            columns = (part.labels.get(name, ()) for name in names)
+            for task, number, logged, record, label in zip(*columns, strict=True):
                 if (part.benchmark, task) in tasks:
-                    found[part.benchmark, task, int(number)] = bool(label)
+                    where = Whereabouts.of(logged, record, part.source)
+                    found[part.benchmark, task, int(number), str(where)] = bool(label)
         return found
 
     def detail(self, ref: TrialRef) -> TrialDetail:

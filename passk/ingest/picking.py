@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from passk.ingest.blinding import blinded
 from passk.ingest.dataset import Dataset
+from passk.ingest.labels.locating import Whereabouts
 from passk.ingest.parts import TrialSource
 from passk.ingest.runs.pooling import task_spellings
 from passk.model.trial import TrialDetail, TrialRef
@@ -23,8 +24,7 @@ class Pick(NamedTuple):
 class Found(NamedTuple):
     trial: int
     """Its place in what `Dataset.trials` returns, from 1."""
-    logged: str
-    """The number or id that its file gives it, if any."""
+    in_results: str
     source: TrialSource
     position: int
 
@@ -36,11 +36,12 @@ def find(data: Dataset, model: str, picks: Collection[Pick]) -> dict[Pick, Found
         parts = data.load.parts[model, benchmark]
         sources = {part.source.number: part.source for part in parts}
         own = [pick[1:] for pick in picks if pick.benchmark == benchmark]
-        for task, passed, place, trial, logged, source, position in lookup.nth_of_grade(
+        for task, passed, place, trial, logged, record, source, position in lookup.nth_of_grade(
             data.load.workspace.database, data.load.rows_of(parts), own, task_spellings(parts)
         ):
             pick = Pick(benchmark, task, passed, place)
-            found[pick] = Found(trial, logged, sources[source], position)
+            where = Whereabouts.of(logged, record, sources[source])
+            found[pick] = Found(trial, str(where), sources[source], position)
     return found
 
 

@@ -94,10 +94,10 @@ class Run:
     """Each task's count under every name in `LABELS`; empty where no trial has a label."""
     batches: Outcomes | None = None
     """Each task's outcome in each repeat of the suite; None where trials come in no batches."""
-    batch_numbers: tuple[int, ...] = ()
-    """The trial number of each column of `batches`, where they are known."""
-    stray_batches: tuple[int, ...] = ()
-    """The trial numbers of the batches that are out of line, where they are known."""
+    batch_names: tuple[str, ...] = ()
+    """What to call each column of `batches`, such as "trial 3". Empty where that is not known."""
+    stray_batches: tuple[str, ...] = ()
+    """The names of the batches that are out of line, where they are known."""
     disagreeing_sources: tuple[str, ...] = ()
     """The files pooled into this run, if their results differ by more than chance."""
 

@@ -109,7 +109,7 @@ def pooled(runs: Sequence[Run]) -> Run:
         unstarted_tasks=sum(run.unstarted_tasks for run in runs),
         planned_n=min(run.planned_n for run in runs),
         batches=stacked([run.batches for run in runs], [len(run.n) for run in runs]),
-        batch_numbers=(),
+        batch_names=(),
         stray_batches=distinct("stray_batches"),
         weighting=end_to_end([run.weighting for run in runs]),
         families=anywhere("families", ""),

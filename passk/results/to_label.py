@@ -27,17 +27,17 @@ class TrialKey(NamedTuple):
     benchmark: str
     task_id: str
     trial: int
+    in_results: str
+    """Where it lies in its file. A person can look it up by this, and its label finds it."""
 
 
-_HEADER = [*TrialKey._fields, "label", "prompt", "transcript", "expected_calls", "in_results"]
+_HEADER = [*TrialKey._fields[:-1], "label", "prompt", "transcript", "expected_calls", "in_results"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class ToLabel(Result):
     trials: Mapping[TrialKey, TrialDetail] = field(metadata=NOT_IN_JSON)
     """In random order, and with nothing that the grader said."""
-    logged: Mapping[TrialKey, str] = field(metadata=NOT_IN_JSON)
-    """The number or id that the results give each of them, by which a person can look it up."""
     labels: Mapping[TrialKey, bool] = field(metadata=NOT_IN_JSON)
     """Those that are given already, for any model."""
     asked: int
@@ -74,8 +74,8 @@ class ToLabel(Result):
         return [self._record(key) for key in {**self.trials, **self.labels}]
 
     def _record(self, key: TrialKey) -> Record:
-        texts, logged = _cells(self.trials.get(key, TrialDetail())), self.logged.get(key)
-        cells = *key, _WORDS[self.labels.get(key)], *texts, logged and f"trial {logged}"
+        texts = _cells(self.trials.get(key, TrialDetail()))
+        cells: list[Any] = [*key[:-1], _WORDS[self.labels.get(key)], *texts, key.in_results]
         return dict(zip(_HEADER, cells, strict=True))
 
     def to_dict(self) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from passk.model.grades import Grade
 from passk.store import sql
 from passk.store.counting import Counted
 from passk.store.database import Database
-from passk.store.lookup import Selection, rows_of
+from passk.store.lookup import WHEREABOUTS, Selection, rows_of
 from passk.store.periods import MINUTE
 from passk.store.repeats import task_filter, unique_rows
 from passk.store.schema import LABEL_GAP
@@ -36,8 +36,9 @@ class Wanted(NamedTuple):
     scope: int
     task: str
     trial: str
-    name: str
-    """The number to look for among the results' own."""
+    logged: str
+    record: str
+    """These two are from a sheet that says where the trial lies."""
 
 
 class Spelling(NamedTuple):
@@ -48,7 +49,8 @@ class Spelling(NamedTuple):
 
 class Found(NamedTuple):
     """Each has the columns `part`, `source`, `position`, `item`, `spelling`, `task`, `number`,
-    `minute`, `passed` and `errored`. `number` is the trial's place in its run's task, from 1."""
+    `logged`, `record`, `minute`, `passed` and `errored`. `number` is the trial's place in its
+    run's task, from 1."""
 
     marked: Arrays
     """The trials that the results label, with the labels as written in `reference`."""
@@ -56,6 +58,8 @@ class Found(NamedTuple):
     """For each `entry`, the trial at the place that it names."""
     by_name: Arrays
     """For each `entry`, the trials that the results number as it does, or else that one."""
+    by_whereabouts: Arrays
+    """For each `entry`, the trials with its `logged` number or, if it has none, its `record`."""
 
 
 def find(
@@ -93,31 +97,38 @@ def find(
             grade = {Grade.PASS} AS passed, grade = {Grade.ERROR} AS errored,
             row_number() OVER (PARTITION BY parts.run, coalesce(usual, task) {order}) AS number,
             row_number() OVER (PARTITION BY scope, coalesce(usual, task) {order}) AS place,
-            coalesce(try_cast(trial AS DECIMAL(38, 3))::VARCHAR, nullif(trim(trial), '')) AS name
-        FROM ({rows}) JOIN {_table(database, PartKey, parts)} AS parts
-            USING (source, system, benchmark)
+            {_key("nullif(trim(trial), '')")} AS name, own, logged, record
+        FROM (SELECT *, {WHEREABOUTS} FROM ({rows}) WHERE grade IS NOT NULL)
+        JOIN {_table(database, PartKey, parts)} AS parts USING (source, system, benchmark)
         LEFT JOIN {typos} AS typos ON typos.run = parts.run AND typo = task
-        WHERE grade IS NOT NULL
     """)
-    columns = "part, source, position, item, spelling, task, number, minute, passed, errored"
+    columns = """part, source, position, item, spelling, task, number, logged, record, minute,
+        passed, errored"""
 
-    def named(column: str) -> str:
-        key = f"coalesce(try_cast({column} AS DECIMAL(38, 3))::VARCHAR, {column})"
-        return f"(SELECT entry, scope, task, {key} AS key FROM {asked})"
+    def matching(ours: str, theirs: str) -> Arrays:
+        return database.arrays(f"""
+            SELECT {columns}, entry FROM (SELECT *, {ours} AS key FROM {trials})
+            JOIN (SELECT entry, scope, task, {theirs} AS key FROM {asked})
+            USING (scope, task, key) ORDER BY entry
+        """)
 
-    place = "place::DECIMAL(38, 3)::VARCHAR"
+    place = _key("place::VARCHAR")
     found = Found(
         database.arrays(f"SELECT {columns}, reference FROM {trials} WHERE reference IS NOT NULL"),
-        *(
-            database.arrays(f"""
-                SELECT {columns}, entry FROM (SELECT *, {key} AS key FROM {trials})
-                JOIN {named(column)} USING (scope, task, key) ORDER BY entry
-            """)
-            for key, column in ((place, "trial"), (f"coalesce(name, {place})", "name"))
+        matching(place, _key("trial")),
+        matching(f"coalesce(name, {place})", _key("trial")),
+        matching(
+            f"unnest(['trial ' || {_key('own')}, record])",
+            f"if(logged = '', record, 'trial ' || {_key('logged')})",
         ),
     )
     database.rows(f"DROP TABLE {trials}")
     return found
+
+
+def _key(text: str) -> str:
+    """Makes one number of `1`, `01` and `1.0`."""
+    return f"coalesce(try_cast({text} AS DECIMAL(38, 3))::VARCHAR, {text})"
 
 
 def _shared_ids(scans: Sequence[Counted]) -> str:

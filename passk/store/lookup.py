@@ -17,6 +17,17 @@ from passk.store.schema import DAY, SCHEMA, TRIAL_ORDER
 Selection = Sequence[tuple[Counted, Sequence[Tally]]]
 """Some views, each with those of its tallies whose rows are wanted."""
 
+_IN_FILE = "PARTITION BY source, system, benchmark, task"
+_OWN = "nullif(trim(trial), '')"
+WHEREABOUTS = f"""position || if(item > 1, '.' || item, '') AS record,
+    coalesce({_OWN}, if(min(position) OVER ({_IN_FILE}) = max(position) OVER ({_IN_FILE}),
+        item::VARCHAR, NULL)) AS own,
+    if(count(*) OVER ({_IN_FILE}, {_OWN}) = 1 OR {_OWN} IS NULL, coalesce(own, ''), '') AS logged"""
+"""A trial's `record` in its file, and its `own` number there, which is `logged` if it is unique.
+
+Where a task has one row in a file, the trials in that row need no numbers to be told apart.
+"""
+
 
 def rows_of(selection: Selection, where: str = "true", *, numbered: bool = False) -> str:
     """Select the schema's columns for the rows behind some tallies."""
@@ -56,8 +67,8 @@ def nth_of_grade(
 ) -> list[tuple[Any, ...]]:
     """Find rows by task, by whether they passed, and by their place from 0 among such rows.
 
-    Each comes back as those three, its number among the task's trials, its own number or id, its
-    source and its position.
+    Each comes back as those three, its number among the task's trials, its `logged` number, its
+    `record`, its source and its position.
     """
     tasks, passed, places = zip(*wanted, strict=True)
     picks = database.register(
@@ -66,14 +77,17 @@ def nth_of_grade(
     spellings = sql.literals({*tasks, *(typo for typo in usual if usual[typo] in tasks)})
     prefilter = task_filter(database, [counted for counted, _ in selection], spellings) or "false"
     return database.rows(f"""
-        SELECT task, passed, place, number, coalesce(trim(trial), ''), source, position FROM (
+        SELECT task, passed, place, number, logged, record, source, position FROM (
             SELECT *, grade = {Grade.PASS} AS passed,
                 row_number() OVER (PARTITION BY task ORDER BY source, position, item) AS number,
                 row_number() OVER (PARTITION BY task, grade ORDER BY source, position, item) - 1
                     AS place
             FROM (
-                SELECT {_usual_task(usual)} AS task, grade, trial, source, position, item
-                FROM ({rows_of(selection, prefilter, numbered=True)}) WHERE grade IS NOT NULL
+                SELECT {_usual_task(usual)} AS task, grade, logged, record, source, position, item
+                FROM (
+                    SELECT *, {WHEREABOUTS} FROM ({rows_of(selection, prefilter, numbered=True)})
+                    WHERE grade IS NOT NULL
+                )
             )
         ) SEMI JOIN {picks} USING (task, passed, place) WHERE grade <> {Grade.ERROR}
     """)
@@ -116,13 +130,18 @@ def by_day(database: Database, selection: Selection) -> dict[str, NDArray[Any]]:
     """Return the graded trials `n` and the passes `c` of each `source`, `day` and `task`.
 
     `passed` and `failed` have a bit for each batch, as a tally's do. `fresh` counts their trials.
+    Where nothing else numbers a task's trials, their times do.
     """
-    bit = "if(serial > 63, 0, 1::UBIGINT << (coalesce(batch, 0) & 63)::UBIGINT)"
+    rows, bit = rows_of(selection), "if(serial > 63, 0, 1::UBIGINT << (batch & 63)::UBIGINT)"
+    if any("batch" not in counted.view.values for counted, _ in selection):
+        order = f"rank() OVER (PARTITION BY source, {DAY}, task ORDER BY moment) - 1"
+        rows = f"""SELECT * REPLACE (coalesce(batch, {order}) AS batch,
+            if(batch IS NULL, {order}, serial) AS serial) FROM ({rows})"""
     passed, failed = BATCH_GRADES["passed"], BATCH_GRADES["failed"]
     return database.arrays(f"""
         SELECT source, {DAY} AS day, task, sum(trials)::BIGINT AS n,
             sum(if(grade = {Grade.PASS}, trials, 0))::BIGINT AS c,
             sum(if(({passed} OR {failed}) AND {bit} > 0, trials, 0))::BIGINT AS fresh,
             bit_or(if({passed}, {bit}, 0)) AS passed, bit_or(if({failed}, {bit}, 0)) AS failed
-        FROM ({rows_of(selection)}) WHERE grade <> {Grade.ERROR} GROUP BY ALL
+        FROM ({rows}) WHERE grade <> {Grade.ERROR} GROUP BY ALL
     """)

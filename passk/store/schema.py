@@ -82,6 +82,8 @@ class TrialView:
     """How the rows of one slot combine, if they may differ."""
     small_serials: bool = False
     """Whether rows that share a slot share a `serial` too, and serials are small numbers."""
+    batch_labels: Mapping[int, str] = field(default_factory=dict)
+    """The trial label behind a `batch`, where that is known."""
 
     def query(self, *, numbered: bool = False) -> str:
         """Select the schema's columns, and the attributes as `a0`, `a1` and so on."""

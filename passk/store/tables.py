@@ -146,6 +146,7 @@ class TableQuery:
                 f"if(message IS NULL, false, grade <> {Grade.ERROR} AND {broken})"
             )
         small = self.small_trial_numbers and self._label_number == "serial"
+        placed = dict(enumerate(self.trial_labels, 1))
         by_serial = small if single else not (labelled or recipe.model_per_column)
         return TrialView(
             rows=rows(numbered=False),
@@ -155,6 +156,7 @@ class TableQuery:
             scope=self.scope,
             same_trial=recipe.same_trial,
             small_serials=by_serial and not recipe.time_column,
+            batch_labels=placed if self._numbered_labels is None else self._numbered_labels,
         )
 
     def left_out(self) -> dict[int, tuple[int, int]]:
@@ -302,12 +304,18 @@ class TableQuery:
         unplaced = recipe.trial_column, recipe.model_per_column, recipe.counts, recipe.tries_column
         return {} if any(unplaced) else {"batch": "item"}
 
+    @cached_property
+    def _numbered_labels(self) -> dict[int, str] | None:
+        """The labels by their own numbers, if those tell them apart."""
+        labels = {re.sub(*_PADDING, label): label for label in self.trial_labels}.values()
+        numbers = ((re.search(_LAST_NUMBER, re.sub(*_PADDING, one)), one) for one in labels)
+        found = {int(number[1]) % MOST_NUMBERS: label for number, label in numbers if number}
+        return found if len(found) == len(labels) else None
+
     @property
     def _label_number(self) -> str:
         """A label's own number or else its place, counted from too high to pass for one."""
-        labels = {re.sub(*_PADDING, label) for label in self.trial_labels}
-        numbers = (re.search(_LAST_NUMBER, label) for label in labels)
-        if len({int(found[1]) % MOST_NUMBERS for found in numbers if found}) == len(labels):
+        if self._numbered_labels is not None:
             return "serial"
         return f"{MOST_NUMBERS} + list_position([{sql.literals(self.trial_labels)}], trim(trial))"
 

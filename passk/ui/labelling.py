@@ -125,8 +125,7 @@ def _trial(key: TrialKey, sheet: ToLabel) -> None:
     height: Any = transcript_panel.PANE_HEIGHT if detail.expected else "content"
     with left.container(height=height, border=True, key=f"{name}-task"):
         st.markdown(f"**{markdown(title)}**")
-        if logged := sheet.logged[key]:
-            show.aside(f"Trial {cut(logged, 80)} in the results")
+        show.aside(f"In the results: {cut(key.in_results, 200)}")
         transcript_panel.task(detail, key=name)
     with right.container(height=transcript_panel.PANE_HEIGHT, key=f"{name}-work", gap="xsmall"):
         transcript_panel.conversation(detail, key=name)

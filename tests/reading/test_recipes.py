@@ -71,6 +71,19 @@ def test_rows_that_are_not_kept_are_counted(load):
     assert report(data, "trials.csv").skipped == 1
 
 
+def test_a_column_that_chooses_rows_still_tells_the_rest_apart(load):
+    rows = [
+        {"model": model, "task_id": task, "trial": trial, "passed": trial == 2}
+        for model in "ABC"
+        for task in "xyz"
+        for trial in (1, 2, 3)
+    ]
+    data = load(csv(rows), keep_rows=["model!=C", "task_id!=z", "trial>1"])
+    found = [(run.model, run.n.tolist(), run.passes.tolist()) for run in data.runs]
+    assert found == [(model, [2, 2], [1, 1]) for model in "AB"]
+    assert data.runs[0].batch_names == ("trial 2", "trial 3")
+
+
 CELLS = ["", "0", "1", "1.0", "2", "10", "0,5", "-3", "yes", " No ", "Hard", "1234567890123456789"]
 
 

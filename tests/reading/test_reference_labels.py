@@ -2,6 +2,8 @@
 
 import csv
 import json
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -53,6 +55,10 @@ def labels(name="labels.csv", model="m", more=()):
     return write(name, HEADER, [*own, *more])
 
 
+def labelled(data, run=None):
+    return {key[:3]: label for key, label in data.labelled_trials(run or data.runs[0]).items()}
+
+
 def counts(run):
     return [run.labels[name].tolist() for name in LABELS]
 
@@ -69,7 +75,7 @@ def test_a_column_and_a_file_give_the_same_counts_and_agree_when_used_together()
         passk.load(with_column(), label_column="human_label", labels=labels(model="")),
     ):
         assert counts(data.runs[0]) == COUNTS
-        assert data.labelled_trials(data.runs[0]) == TRIALS
+        assert labelled(data) == TRIALS
         assert not [one for one in data.notes if one.code.startswith("labels")]
     assert passk.load(results()).runs[0].labels == {}
 
@@ -137,7 +143,7 @@ def test_trials_are_numbered_as_passk_shows_them_or_as_the_results_do():
     assert counts(passk.load(results(first=0), labels=labels()).runs[0]) == COUNTS
     write("own.csv", "task,trial,label", [(t, i, label) for t, i, _, label in rows(0) if label])
     data = passk.load("r.csv", labels="own.csv")
-    assert data.labelled_trials(data.runs[0]) == TRIALS
+    assert labelled(data) == TRIALS
     assert "own numbers" in note(data, "labels_numbering")
 
 
@@ -147,10 +153,10 @@ def test_where_both_numberings_fit_the_name_of_the_column_decides():
         passk.load("r.csv", labels=write("l.csv", "task,trial,label", [("a", 1, "pass")]))
     for name, number in (("#", 1), ("logged_trial", 4)):
         data = passk.load("r.csv", labels=write("l.csv", f"task,{name},label", [("a", 1, "pass")]))
-        assert data.labelled_trials(data.runs[0]) == {("", "a", number): True}
+        assert labelled(data) == {("", "a", number): True}
     sheet = write("l.csv", f"{HEADER},prompt,transcript", [("", "", "a", 1, "pass", "Hi", "Ho")])
     data = passk.load("r.csv", labels=sheet)
-    assert data.labelled_trials(data.runs[0]) == {("", "a", 1): True}
+    assert labelled(data) == {("", "a", 1): True}
 
 
 def test_ids_match_after_a_spreadsheet_unless_two_fit():
@@ -158,12 +164,12 @@ def test_ids_match_after_a_spreadsheet_unless_two_fit():
     write("r.csv", "task_id,trial,passed", [(t, i, i % 2) for t in ids for i in (1, 2)])
     given = [(task, 1, "pass") for task in ("7", "'=1+1", "1.1", "8")]
     data = passk.load("r.csv", labels=write("l.csv", "task_id,trial,label", given))
-    assert {task for _, task, _ in data.labelled_trials(data.runs[0])} == set(ids[:3])
+    assert {task for _, task, _ in labelled(data)} == set(ids[:3])
     assert "'8'" in note(data, "labels_unmatched")
     data = passk.load(
         "r.csv", labels=write("l.csv", "task_id,trial,label", [("08", 1, 1), ("8", 2, 1)])
     )
-    assert set(data.labelled_trials(data.runs[0])) == {("", "08", 1), ("", "8", 2)}
+    assert set(labelled(data)) == {("", "08", 1), ("", "8", 2)}
 
 
 def test_a_file_of_labels_among_the_results_is_not_read_as_results(folder):
@@ -179,12 +185,10 @@ def test_labels_follow_renamed_pooled_and_filtered_runs():
     paths = [results("a.csv", model="k"), results()]
     data = passk.load(paths, labels=labels(), rename={"*": "both"})
     assert counts(data.runs[0]) == COUNTS
-    assert data.labelled_trials(data.runs[0]) == {
-        (b, t, i + 4): v for (b, t, i), v in TRIALS.items()
-    }
+    assert labelled(data) == {(b, t, i + 4): v for (b, t, i), v in TRIALS.items()}
     kept = passk.load(results(), labels=labels(), where="task_id=b")
     assert counts(kept.runs[0]) == [[own[1]] for own in COUNTS]
-    assert len(kept.labelled_trials(kept.runs[0])) == 2
+    assert len(labelled(kept)) == 2
     write("l.csv", "task,trial,label", [("a", 1, 1)])
     assert passk.load(results(), labels="l.csv", where="task_id=b").runs[0].labels == {}
 
@@ -196,7 +200,7 @@ def test_labels_follow_pooled_benchmarks():
     data = passk.load("r.csv", labels=write("l.csv", HEADER, [("", "y", "a", 1, "fail")]))
     run = one_model(data.runs, None)
     assert run.labels["false_passes"].tolist() == [0, 0, 0, 1, 0, 0]
-    assert data.labelled_trials(run) == {("y", "a", 1): False}
+    assert labelled(data, run) == {("y", "a", 1): False}
 
 
 @pytest.mark.parametrize(("rule", "expected"), [("all", True), ("any", True), ("last", False)])
@@ -204,7 +208,7 @@ def test_a_label_on_any_vote_counts_but_not_one_on_an_earlier_try(rule, expected
     votes = [("a", 1, 1, "fail"), ("a", 1, 0, ""), ("a", 2, 1, "pass"), ("b", 1, 0, "")]
     write("r.csv", "task_id,trial,passed,human", votes)
     data = passk.load("r.csv", label_column="human", same_trial=rule)
-    assert (("", "a", 1) in data.labelled_trials(data.runs[0])) == expected
+    assert (("", "a", 1) in labelled(data)) == expected
 
 
 @pytest.mark.parametrize("copies", ["once", "separate"])
@@ -219,17 +223,17 @@ def test_the_labels_of_a_copy_count(copies):
 def test_a_row_of_several_trials_needs_a_label_or_a_blank_for_each():
     write("r.csv", "task_id,trial_1,trial_2,h1,h2", [("a", 1, 0, "", "pass"), ("b", 1, 1, "", "")])
     data = passk.load("r.csv", label_column="h1,h2")
-    assert data.labelled_trials(data.runs[0]) == {("", "a", 2): True}
+    assert labelled(data) == {("", "a", 2): True}
     with pytest.raises(InputError, match="--labels"):
         passk.load("r.csv", label_column="h2", ignore_column="h1")
     lists = [{"task": "a", "results": [1, 0], "human": [None, True]}, {"task": "b", "results": [1]}]
     with open("r.jsonl", "w", encoding="utf-8") as stream:  # noqa: PTH123
         stream.write("\n".join(map(json.dumps, lists)))
     data = passk.load("r.jsonl", label_column="human")
-    assert data.labelled_trials(data.runs[0]) == {("", "a", 2): True}
+    assert labelled(data) == {("", "a", 2): True}
     write("r.csv", "task_id,tries,passed,human", [("a", 3, 1, "fail"), ("b", 1, 1, "")])
     data = passk.load("r.csv", label_column="human", tries_column="tries")
-    assert data.labelled_trials(data.runs[0]) == {("", "a", 3): False}
+    assert labelled(data) == {("", "a", 3): False}
 
 
 def test_a_log_takes_labels_from_a_file_or_from_its_metadata(folder):
@@ -296,5 +300,83 @@ def test_a_large_shuffled_table_agrees_with_a_direct_count():
         ("", str(tasks[i]), int((tasks[: i + 1] == tasks[i]).sum())): said[i] == "pass"
         for i in np.flatnonzero(said)
     }
-    assert data.labelled_trials(data.runs[0]) == expected
+    assert labelled(data) == expected
     assert data.runs[0].labels["false_passes"].sum() == (passed & (said == "fail")).sum()
+
+
+def filled_sheet(data, **options):
+    """A sheet for every trial, in which each label agrees with the grade."""
+    loaded = passk.load(data, **options)
+    sheet = passk.label(loaded, count=500)
+    truth = {key: loaded.trials(*key[:3])[key.trial - 1].outcome == "pass" for key in sheet.trials}
+    Path("sheet.csv").unlink(missing_ok=True)
+    replace(sheet, trials={}, labels=truth).save("sheet.csv")
+    return "sheet.csv"
+
+
+def agreement(data, **options):
+    grader = passk.summary(passk.load(data, **options), k=1).runs[0].grader
+    return grader.labels, grader.overturned
+
+
+def outcomes(seed):
+    return np.random.default_rng(seed).integers(2, size=(6, 3)).tolist()
+
+
+@pytest.mark.parametrize("numbered", [True, False])
+@pytest.mark.parametrize("per_file", [1, 3])
+@pytest.mark.parametrize("name", ["all/run{}.csv", "all/{}/results.csv"])
+def test_a_sheet_holds_in_any_order_or_choice_of_files(folder, name, per_file, numbered):
+    files = [name.format(run) for run in (1, 2, 10)]
+    for run, file in enumerate(files):
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        own = [
+            ("m", f"t{task}", grade, *[i] * numbered)
+            for task, grades in enumerate(outcomes(run))
+            for i, grade in enumerate(grades[:per_file])
+        ]
+        write(file, "model,task_id,passed" + ",trial" * numbered, own)
+    sheet = filled_sheet("all")
+    assert agreement(files[::-1], labels=sheet) == (18 * per_file, 0)
+    assert agreement(files[1], labels=sheet) == (6 * per_file, 0)
+    (folder / "all").rename("moved")
+    assert agreement("moved", labels=sheet) == (18 * per_file, 0)
+
+
+def rounds(column):
+    """Three trials of six tasks, with their numbers or with amounts that rise in the same way."""
+    own = [
+        (f"t{task}", i if column == "trial" else i + task / 10, grade)
+        for task, grades in enumerate(outcomes(0))
+        for i, grade in enumerate(grades, 1)
+    ]
+    return write("r.csv", f"task_id,{column},passed", own), own
+
+
+@pytest.mark.parametrize("column", ["trial", "cost"])
+def test_a_sheet_holds_whichever_rows_are_kept(column):
+    file, later = rounds(column)[0], {"keep_rows": f"{column}>=2"}
+    assert agreement(file, labels=filled_sheet(file), **later) == (12, 0)
+    assert agreement(file, labels=filled_sheet(file, **later)) == (12, 0)
+
+
+@pytest.mark.parametrize(("column", "said"), [("trial", "logged_trial"), ("cost", "left out")])
+def test_numbers_typed_by_hand_do_not_shift_onto_the_rows_that_are_kept(column, said):
+    given = write("l.csv", "task_id,trial,label", rounds("trial")[1])
+    with pytest.raises(InputError, match=said):
+        passk.load(rounds(column)[0], labels=given, keep_rows=f"{column}>=2")
+
+
+def test_a_sheet_is_refused_once_unnumbered_rows_have_moved():
+    file, own = rounds("cost")
+    sheet, header = filled_sheet(file), "task_id,cost,passed"
+    assert agreement(write("renamed.csv", header, own), labels=sheet, name="r") == (18, 0)
+    with pytest.raises(InputError, match="no longer there"):
+        passk.load(write(file, header, own[1:]), labels=sheet)
+
+
+def test_a_memo_on_two_models_takes_one_file_of_labels():
+    files = [results(), results("n.csv", model="n")]
+    both = labels(more=[("n", "", *key, label) for key, label in MARKED.items()])
+    memo = passk.report(passk.load(files, labels=both), baseline="m", candidate="n", k=1)
+    assert memo.recommendation.action == "Run more"

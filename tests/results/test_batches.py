@@ -110,13 +110,41 @@ def test_a_gap_within_the_spread_of_batches_decides_nothing_and_a_larger_one_doe
     assert verdicts(0.2, [*plain, "trial"]) == ("worse", "missed")
 
 
-@pytest.mark.parametrize("label", [str, "run-{}".format])
-def test_the_note_names_the_worst_batch_and_the_best(label):
+@pytest.mark.parametrize(
+    ("column", "label", "worst", "best"),
+    [
+        ("trial", str, "trial 3", "trial 2"),
+        ("trial", "run-{}".format, "trial 'run-3'", "trial 'run-2'"),
+        ("trial", " ABCD".__getitem__, "trial 'C'", "trial 'B'"),
+        ("seed", lambda i: 1111 * i, "trial 3333", "trial 2222"),
+        ("date", "2026-03-0{}".format, "2026-03-03", "2026-03-02"),
+    ],
+)
+def test_the_note_names_the_worst_batch_and_the_best(column, label, worst, best):
     passed = outcomes(UNEVEN)
     rows = table(passed)
-    note = note_on(rows.assign(trial=rows.trial.map(label)))
-    assert f"{passed[:, 2].mean():.1%} pass in the trials numbered 3" in note
-    assert f"{passed[:, 1].mean():.1%} in those numbered 2" in note
+    note = note_on(rows.drop(columns="trial").assign(**{column: rows.trial.map(label)}))
+    assert f"{passed[:, 2].mean():.1%} pass in {worst}, and" in note
+    assert f"{passed[:, 1].mean():.1%} in {best}." in note
+
+
+@pytest.mark.parametrize("hours", [2, 24])
+def test_times_number_the_trials_that_have_no_numbers(hours):
+    passed = outcomes(UNEVEN)
+    rows = table(passed)
+    seconds = rows.pop("trial") * hours * 3600 + rows.index // 4
+    rows["timestamp"] = pd.Timestamp("2026-03-01") + pd.to_timedelta(seconds, "s")
+    assert spread_of(rows.sample(frac=1, random_state=0)) == sample(passed).counts.batches
+
+
+def test_the_range_of_a_spend_allows_for_batches():
+    rng, covered = np.random.default_rng(0), []
+    for seed in range(30):
+        passed = outcomes(rng.normal(0.6, 0.06, 4), seed=seed)
+        rows = table(passed, cost=np.where(passed, 1, 10).ravel())
+        twice = passk.cost(rows, k=2).options[-1]
+        covered.append(twice.spend_low < (0.6 + 10 * 0.4) * 1.4 < twice.spend_high)
+    assert np.mean(covered) >= 0.9
 
 
 @pytest.mark.parametrize("label", [str, " ABCD".__getitem__])
@@ -202,4 +230,4 @@ def test_rows_written_out_from_counts_have_no_batches(n, step):
 def test_an_outage_in_published_runs_is_named(shared):
     notes = passk.load(shared / "real/tables/mcpmark.csv", where="service=postgres").notes
     [note] = [n for n in notes if "batch" in n.code and n.models == ("deepseek-v3-1-terminus",)]
-    assert "0% pass in the trials numbered 4" in note.message
+    assert "0% pass in trial 'run-4'" in note.message

@@ -92,7 +92,7 @@ def test_one_trial_without_a_number_hides_no_stray_batch():
     table = trials("a")
     table["passed"] &= table.trial != 3
     table["trial"] = table.trial.astype(str).mask(table.index == 0)
-    assert passk.load(table).runs[0].stray_batches == (3,)
+    assert passk.load(table).runs[0].stray_batches == ("trial 3",)
 
 
 def test_a_stopping_rule_is_a_plan_where_both_sides_follow_it(file):

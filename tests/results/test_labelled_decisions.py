@@ -149,7 +149,7 @@ def test_a_sheet_finds_its_trials_after_the_results_are_sorted_otherwise(tmp_pat
     frame, sheet = few_labels({}).drop(columns="human"), tmp_path / "labels.csv"
     passk.label(frame, count=60).save(sheet)
     rows = pd.read_csv(sheet)
-    rows.assign(label=(rows.task_id * 4 + rows.in_results.str[6:].astype(int)) % 10 < 3).to_csv(
+    rows.assign(label=(rows.task_id * 4 + rows.in_results.str[6].astype(int)) % 10 < 3).to_csv(
         sheet, index=False
     )
     (run,) = passk.summary(passk.load(frame[::-1], labels=sheet)).runs

@@ -72,7 +72,7 @@ def test_a_sheet_of_labels_keeps_its_tasks_in_a_spreadsheet(trials):
         cell.value = "pass"
     book.save(filled)
     data = passk.load(trials, labels=filled)
-    found = sorted(task for _, task, _ in data.labelled_trials(data.runs[0]))
+    found = sorted(task for _, task, *_ in data.labelled_trials(data.runs[0]))
     assert found == sorted(task for i, task in enumerate(IDS) for _ in range(i + 1))
 
 

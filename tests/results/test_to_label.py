@@ -115,7 +115,7 @@ def test_the_same_command_writes_the_same_file_and_names_no_grade(results, tmp_p
     assert sheet.read_bytes() == first
     assert b"SECRET" not in first
     assert {tuple(trial) for trial in printed["trials"]} == {
-        ("model", "benchmark", "task_id", "trial")
+        ("model", "benchmark", "task_id", "trial", "in_results")
     }
     assert {row["model"] for row in read(sheet)} == {"m2"}
     assert not any(cell.startswith(("=", "-")) for row in read(sheet) for cell in row.values())

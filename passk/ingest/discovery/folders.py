@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from passk.ingest.discovery.skipping import is_hidden
 from passk.ingest.files.input_file import InputFile
+from passk.ingest.vocabulary.dates import natural_key
 
 STANDARD_INPUT = Path("-")
 
@@ -32,7 +33,7 @@ def list_files(paths: Sequence[Path], root: Path | None) -> list[InputFile]:
         seen.add(identity)
         try:
             closed = path == STANDARD_INPUT or (is_hidden(path.name) and path not in chosen)
-            children = None if closed else sorted(path.iterdir())
+            children = None if closed else sorted(path.iterdir(), key=_order)
         except OSError:
             children = None
         if children is None:
@@ -61,6 +62,11 @@ def list_files(paths: Sequence[Path], root: Path | None) -> list[InputFile]:
                 )
             )
     return files
+
+
+def _order(path: Path) -> tuple[list[tuple[str, int]], str]:
+    """Trials with no numbers take them from this order, in which run2 comes before run10."""
+    return natural_key(path.name), path.name
 
 
 def _identity(path: Path) -> tuple[int, int] | Path:

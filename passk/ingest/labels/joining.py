@@ -8,6 +8,7 @@ import numpy as np
 
 from passk.ingest.files.workspace import Workspace
 from passk.ingest.labels.label_file import BY_NAME, BY_PLACE, LabelFile, Runs, read_label_file
+from passk.ingest.labels.locating import located
 from passk.ingest.parts import Batch, Part, selection
 from passk.ingest.runs.pooling import task_spellings
 from passk.ingest.vocabulary import marks, names
@@ -46,7 +47,8 @@ class Labelled:
 
     def shares_labels_with(self, other: "Labelled") -> bool:
         """Say whether one row of a file of labels went to a trial in each of two loads."""
-        return self.hashes == other.hashes and not self.entries.isdisjoint(other.entries)
+        same_file = self is not other and self.hashes == other.hashes
+        return same_file and not self.entries.isdisjoint(other.entries)
 
 
 def join_labels(
@@ -82,12 +84,13 @@ def _join(
             "A saved run keeps no order of trials. Give the labels with the results themselves"
         )
         return Labelled(runs, unmatched={"labels": message + hint("labels")})
-    table, scopes = None, runs
+    table, scopes, wanted = None, runs, []
     if options.labels:
         table = read_label_file(options, workspace)
         unrenamed = replace(options, rename=())
         plain = replace(unrenamed, name=None, by_file=False, by_folder=False)
         scopes = table.naming([runs, *(regroup(o) for o in (unrenamed, plain) if o != options)])
+        wanted = _wanted(table, scopes)
     scope_of = {id(p.tally): scope for scope, own in enumerate(scopes.values()) for p in own}
     found = labels.find(
         workspace.database,
@@ -102,16 +105,18 @@ def _join(
             for run, own in enumerate(runs.values())
             for pair in task_spellings(own).items()
         ],
-        _wanted(table, scopes) if table else (),
+        wanted,
     )
     rows: Arrays = {**found.marked, "said": _marks(found.marked, parts, options)}
     notes: list[Note] = []
     unmatched, matched = {}, frozenset[int]()
     if table:
-        joined, notes = _numbered(table, found)
+        filtered = any(options.recipe_for(*p.source.file.paths).keep_rows for p in parts)
+        joined, notes = _numbered(table, found, filtered=filtered)
+        joined = _together(joined, _from_sheet(table, wanted, found, scopes, filtered=filtered))
         said = [{True: _PASS, False: _FAIL, None: 0}[entry.label] for entry in table.entries]
         joined = {**joined, "said": np.array(said)[joined["entry"]]}
-        rows = {name: np.r_[rows[name], joined[name]] for name in rows.keys() & joined.keys()}
+        rows = _together(rows, joined)
         matched = frozenset(joined["entry"][joined["said"] > 0].tolist())
         lost = [str(e) for i, e in enumerate(table.entries) if said[i] and i not in matched]
         examples, name = listed(lost, most=_EXAMPLES), table.file.name
@@ -160,30 +165,65 @@ def _wanted(table: LabelFile, scopes: Runs) -> list[labels.Wanted]:
     return found
 
 
-def _numbered(table: LabelFile, found: Found) -> tuple[Arrays, list[Note]]:
-    """Choose between the numbers that passk shows and the results' own, where they differ."""
-    by_place, by_name = found.by_place, found.by_name
+def _from_sheet(
+    table: LabelFile, wanted: Sequence[labels.Wanted], found: Found, scopes: Runs, *, filtered: bool
+) -> Arrays:
+    """Find the trials whose rows say where they lie."""
+    places, moved = located(
+        {
+            w.entry: (w.scope, where)
+            for w in wanted
+            if (where := table.entries[w.entry].whereabouts)
+        },
+        found.by_whereabouts,
+        {scope: [part.source for part in own] for scope, own in enumerate(scopes.values())},
+    )
+    if moved and not filtered:
+        entry = table.entries[moved[0]]
+        raise table.file.error(
+            f"{entry} was {entry.in_results}, and is no longer there. Load the results that the"
+            " labels were chosen from or, if each task's trials are still in the same order,"
+            " delete the column in_results."
+        )
+    return _taken(found.by_whereabouts, np.array(places, int))
+
+
+def _numbered(table: LabelFile, found: Found, *, filtered: bool) -> tuple[Arrays, list[Note]]:
+    """For the other rows, choose between the numbers that passk shows and the results' own.
+
+    One of them must fit every row that the other fits, and more. Where rows are left out, passk's
+    numbers have moved, so that their fit says nothing.
+    """
+    own = [i for i, entry in enumerate(table.entries) if not entry.whereabouts]
+    by_place, by_name = (
+        _taken(rows, np.isin(rows["entry"], own)) for rows in (found.by_place, found.by_name)
+    )
     entries, sizes = np.unique(by_name["entry"], return_counts=True)
     named = _taken(by_name, np.isin(by_name["entry"], entries[sizes == 1]))
-    same = all(np.array_equal(by_place[key], by_name[key]) for key in ("entry", "part", "number"))
-    from_passk = table.header[: len(_SHEET)] == _SHEET
-    if from_passk:  # The results' own numbers still hold once their rows are in another order.
-        logged = [i for i, entry in enumerate(table.entries) if entry.logged]
-        named = _taken(named, np.isin(named["entry"], logged))
-        rest = _taken(by_place, ~np.isin(by_place["entry"], named["entry"]))
-        return {name: np.r_[named[name], rest[name]] for name in named}, []
-    if same or table.trial_column == BY_PLACE:
-        return by_place, []
     if names.key(table.trial_column) == names.key(BY_NAME):
         return named, []
+    same = all(np.array_equal(by_place[key], by_name[key]) for key in ("entry", "part", "number"))
+    unsure = filtered and bool(table.trial_column) and (by_name["logged"] == "").any()
+    from_passk = table.header[: len(_SHEET)] == _SHEET and not filtered
+    if table.trial_column == BY_PLACE or from_passk or (same and not unsure):
+        return by_place, []
+    placed, logged = set(by_place["entry"].tolist()), set(entries.tolist())
     ours, theirs = "the numbers that passk shows (#)", "the results' own numbers"
-    if not (lead := len(by_place["entry"]) - len(entries)):
+    if placed > logged and not filtered:
+        return by_place, []
+    if logged > placed:
+        message = f"The trials in {table.file.name} have {theirs}, which fit better than {ours}."
+        return named, [Note("labels_numbering", message)]
+    column = quoted(table.trial_column)
+    if unsure:
         raise table.file.error(
-            f"its trials could have {ours} or {theirs}, which differ. Rename the column"
-            f" {quoted(table.trial_column)} to {BY_PLACE} for the first, or to {BY_NAME}."
+            "some rows of the results are left out, and the others have no numbers of their own."
+            f" If {column} counts only a task's trials that are kept, rename it to {BY_PLACE}."
         )
-    message = f"The trials in {table.file.name} have {theirs}, which fit better than {ours}."
-    return (by_place, []) if lead > 0 else (named, [Note("labels_numbering", message)])
+    raise table.file.error(
+        f"its trials could have {ours} or {theirs}, which differ. Rename the column"
+        f" {column} to {BY_PLACE} for the first, or to {BY_NAME}."
+    )
 
 
 def _marks(marked: Arrays, parts: Sequence[Part], options: ReadOptions) -> Ints:
@@ -207,6 +247,10 @@ def _marks(marked: Arrays, parts: Sequence[Part], options: ReadOptions) -> Ints:
 
 def _taken(rows: Arrays, which: object) -> Arrays:
     return {name: values[which] for name, values in rows.items()}  # type: ignore[call-overload]
+
+
+def _together(first: Arrays, second: Arrays) -> Arrays:
+    return {name: np.r_[first[name], second[name]] for name in first.keys() & second.keys()}
 
 
 def _once(rows: Arrays) -> Arrays:

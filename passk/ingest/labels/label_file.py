@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from passk.ingest.files.input_file import InputFile
 from passk.ingest.files.workspace import Workspace
+from passk.ingest.labels.locating import Whereabouts
 from passk.ingest.parts import Part
 from passk.ingest.recipes.sample import Column, Columns, chosen, named
 from passk.ingest.runs.pooling import task_spellings
@@ -40,9 +41,13 @@ class Entry(NamedTuple):
     benchmark: str
     task: str
     trial: str
-    logged: str
-    """The results' own number, which `passk label` writes beside its own."""
+    in_results: str
+    """Where the trial lies, as `passk label` writes it."""
     label: bool | None
+
+    @property
+    def whereabouts(self) -> Whereabouts | None:
+        return Whereabouts.read(self.in_results)
 
     def __str__(self) -> str:
         where = "".join(f" of {quoted(name)}" for name in (self.model or self.benchmark,) if name)
@@ -85,9 +90,8 @@ class LabelFile:
                 if (task := tasks(scope).find(entry.task))
             }
             if len(fitting) == 1:
-                trial = entry.trial or "1"
-                name = entry.logged.removeprefix("trial ") or trial
-                found.append(Wanted(number, *fitting.popitem(), trial, name))
+                logged, record, _ = entry.whereabouts or ("", "", "")
+                found.append(Wanted(number, *fitting.popitem(), entry.trial or "1", logged, record))
             elif fitting and entry.label is not None:
                 role = int(len({keys[scope][0] for scope in fitting}) == 1)
                 word = ("model", "benchmark")[role]
@@ -145,7 +149,7 @@ def read_label_file(options: ReadOptions, workspace: Workspace) -> LabelFile:
         or chosen(columns, recipe.trial_column),
     }
     roles["trial"] = [column for column in roles["trial"] if column not in roles["task_id"]]
-    roles["logged"] = [column for column in columns if column.name == "in_results"]
+    roles["in_results"] = [column for column in columns if column.name == "in_results"]
     rest = [c for c in columns if not any(c in own for own in roles.values())]
     # Beside other columns, `passed` is as likely the grade as the label.
     alone = named(rest, names.OUTCOME) if len(rest) == 1 else []

@@ -20,7 +20,7 @@ from passk.ingest.recipes.sample import (
 from passk.ingest.vocabulary import marks, names
 from passk.model.declared import hint, named_option
 from passk.model.errors import PasskError
-from passk.model.recipe import EVERY_COLUMN, Names, Recipe
+from passk.model.recipe import EVERY_COLUMN, Conditions, Names, Recipe
 from passk.store.tables import Details
 from passk.text.words import listed, quoted
 
@@ -54,8 +54,11 @@ def propose(
     """
     recipe = resolved(columns, given)
 
-    def free() -> list[Column]:
-        taken = {*recipe.used, *recipe.ignore_column}
+    # A column that chooses the rows still tells the rest apart, unless it leaves one value.
+    pinned = tuple(one for one in recipe.keep_rows if one.operator == "=")
+
+    def free(filters: Conditions = recipe.keep_rows) -> list[Column]:
+        taken = {*replace(recipe, keep_rows=filters).used, *recipe.ignore_column}
         return [column for column in columns if column.name not in taken]
 
     def add(role: str, found: Columns) -> None:
@@ -64,12 +67,12 @@ def propose(
             value: dict[str, Any] = {role: names_of(found)}
             recipe = replace(recipe, **value)
 
-    add("task_column", _tasks(free())[:1])
-    add("model_column", _model(free()))
-    add("benchmark_column", plain(named(free(), names.BENCHMARK))[:1])
-    add("time_column", _time(free()))
+    add("task_column", _tasks(free(pinned))[:1])
+    add("model_column", _model(free(pinned)))
+    add("benchmark_column", plain(named(free(pinned), names.BENCHMARK))[:1])
+    add("time_column", _time(free(pinned)))
     add("id_column", _ids(free(), recipe)[:1])
-    add("trial_column", _trials(free(), keys_of(columns, recipe), varying)[:1])
+    add("trial_column", _trials(free(()), keys_of(columns, recipe), varying)[:1])
     if not (recipe.outcome_column or recipe.pass_if or recipe.counts):
         recipe = replace(recipe, **_grading([c for c in free() if not c.inherited], recipe))
     _require_one_kind_of_trial(recipe, given)

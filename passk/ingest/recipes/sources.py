@@ -7,7 +7,7 @@ from passk.ingest.files.input_file import System
 from passk.ingest.parts import TrialSource
 from passk.ingest.recipes.counting import Count
 from passk.ingest.recipes.refusals import blank_model
-from passk.ingest.recipes.sample import chosen, named, unique
+from passk.ingest.recipes.sample import chosen, named
 from passk.ingest.recipes.tables import Table
 from passk.ingest.vocabulary import marks, names
 from passk.model.declared import hint
@@ -78,7 +78,7 @@ def sources_of(count: Count, reading: Reading, tables: Sequence[Table]) -> Itera
 
 
 def spans_days(count: Count) -> bool:
-    """Say whether a layout has dates, or times at which the numbers of its trials start again."""
+    """Say whether a layout has times, and no trial numbers or ones that start again."""
     time, trial = (
         chosen(count.layout.sample, own)
         for own in (count.recipe.time_column, count.recipe.trial_column)
@@ -86,7 +86,7 @@ def spans_days(count: Count) -> bool:
     if not time:
         return False
     most = max((tally.sums["rows"].max() for tally in count.tallies), default=0)
-    return any(most > len(column.values) for column in trial) or not (trial or unique(*time))
+    return any(most > len(column.values) for column in trial) or not trial
 
 
 def _pass_rule(recipe: Recipe) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from passk.ingest.runs.batch_tables import (
     numbers_in,
     one_trial_per_bit,
     table_of_days,
+    trial_names,
     unpacked,
 )
 from passk.model.run import DOUBTS, Run
@@ -37,18 +39,17 @@ def with_doubts(run: Run, parts: Sequence[Part], rows: NDArray[np.intp], days: D
             found["stray_passes"] = passed[stray].sum(axis=0)
             found["stray_trials"] = (passed | failed)[stray].sum(axis=0)
         counted = (passed.astype(np.int8) - failed).T * np.where(stray, STRAY, 1).astype(np.int8)
-        if _joined(parts, "folded").any():
-            numbers, stray = numbers[:0], stray[:0]
     elif (counted := _first_of_many(parts)) is not None:
         numbers, stray = np.arange(MOST_NUMBERS), np.zeros(MOST_NUMBERS, bool)
+    names = trial_names(parts, numbers.tolist())
     if run.stopping:
-        table = None
+        laid_out = None
     elif counted is None and days:
-        table = table_of_days(days, len(run.n))
+        laid_out = table_of_days(parts, days, len(run.n))
     else:
         counted = _sole_trials(parts) if counted is None else counted
-        table = batch_table(parts, counted, rows, len(run.n))
-    numbered = table is not None and table.shape[1] == len(numbers)
+        laid_out = batch_table(parts, counted, names or [""], rows, len(run.n))
+    table, batch_names = laid_out or (None, ())
     doubts = {name: np.maximum(found[name], exported_numbers(parts, name)) for name in DOUBTS}
     return replace(
         run,
@@ -58,8 +59,8 @@ def with_doubts(run: Run, parts: Sequence[Part], rows: NDArray[np.intp], days: D
             if values.any()
         },
         batches=table,
-        batch_numbers=tuple(numbers.tolist()) if numbered else (),
-        stray_batches=tuple(numbers[stray].tolist()),
+        batch_names=batch_names,
+        stray_batches=tuple(filter(None, compress(names, stray))),
         planned_n=min(
             p.source.planned_n or int(exported_numbers([p], "planned_n").max()) for p in parts
         ),

@@ -61,7 +61,9 @@ def _unlabelled(
     bare = [run for run in runs if not run.labels]
     if bare and (len(bare) < len(runs) or any(p.labels for own in parts.values() for p in own)):
         message = f"No label is on the tasks of {listed(run.label for run in bare)}, so only"
-        message += " another run's labels could correct those figures" + hint("pool_labels")
+        message += " labels that are pooled from other runs can correct those figures" + hint(
+            "pool_labels"
+        )
         yield Note("unlabelled", message, headline=True, models=_models(bare))
 
 
@@ -131,8 +133,7 @@ def _uneven_batches(runs: Sequence[Run]) -> Iterator[Note]:
             continue
         message = f"{start} far more than chance"
         if others := int(run.graded.sum()) - trials:
-            numbers = listed(map(str, run.stray_batches))
-            which = f"the trials numbered {numbers}" if numbers else "one part of them"
+            which = listed(run.stray_batches) or "one part of them"
             message += (
                 f": {percent(passes / trials)} pass in {which}, and"
                 f" {percent((run.passes.sum() - passes) / others)} in the rest"
@@ -154,10 +155,8 @@ def _extremes(run: Run) -> str:
         return ""
     ends = [int(np.nanargmin(leads)), int(np.nanargmax(leads))]
     worst, best = (percent(passes[i] / sizes[i]) for i in ends)
-    if not run.batch_numbers:
-        return f": {worst} pass in the worst, and {best} in the best"
-    first, second = (run.batch_numbers[i] for i in ends)
-    return f": {worst} pass in the trials numbered {first}, and {best} in those numbered {second}"
+    first, second = (run.batch_names[i] if run.batch_names else "" for i in ends)
+    return f": {worst} pass in {first or 'the worst'}, and {best} in {second or 'the best'}"
 
 
 def _outcome_dependent_n(runs: Sequence[Run]) -> Iterator[Note]:

@@ -187,18 +187,18 @@ def _disagreeing_runs(parts: Sequence[Part], rows: NDArray[np.intp]) -> tuple[st
 
 
 def _days(database: Database, parts: Sequence[Part], index: Mapping[str, int]) -> Days | None:
-    """Count again by day, if the same tasks were run on several."""
+    """Count again by day, where times tell apart what trial numbers do not."""
     if not any(part.counted.spans_days for part in parts):
         return None
     found = by_day(database, selection(parts))
     days = {day: i for i, day in enumerate(sorted(set(found["day"])))}
     places = {"day": _rows(days, found.pop("day")), "row": _rows(index, found.pop("task"))}
-    return Days(list(days), **places, **found) if len(days) > 1 else None
+    return Days(list(days), **places, **found)
 
 
 def _disagreeing_days(days: Days | None) -> tuple[str, ...]:
     """Name the days of a dated table if they differ by more than chance."""
-    if days and sources_disagree(days.day, days.row, days.n, days.c):
+    if days and days.names[1:] and sources_disagree(days.day, days.row, days.n, days.c):
         return tuple(day or "no date" for day in days.names)
     return ()
 

@@ -57,7 +57,9 @@ def target_goal(gate: Gate, target: str, low: float) -> Goal:
 def baseline_goal(gate: Gate, baseline: str) -> Goal:
     if gate.verdict == "missed" and gate.criterion.verdict != "missed":
         change = "The candidate would have to make up its drop on these tasks."
-        return Goal(gate, "", f"is worse than {baseline}: {gate.reason}", change)
+        worse = f"is worse than {baseline}"
+        why = "" if gate.reason.endswith(worse) else f": {gate.reason}"
+        return Goal(gate, "", worse + why, change)
     drop = f"{points(gate.estimate.low, signed=False)} points"
     if gate.verdict != "met":
         change = f"The candidate would pass if a drop of more than {drop} were acceptable."
