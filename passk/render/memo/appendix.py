@@ -99,7 +99,7 @@ def _comparison(result: Comparison, causes: CauseChanges | None) -> Section:
         f"Against {result.baseline}",
         said(
             result.side_by_side(),
-            joined(*result.verdicts[1:], result.disagreement, *result.grading[:1]),
+            joined(*result.grading[:1], *result.verdicts[1:], result.disagreement),
             changed.answer if changed else None,
             *broken_blocks(result.broken_tasks),
         ),
