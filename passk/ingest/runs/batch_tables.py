@@ -56,15 +56,17 @@ def batch_table(
     tasks: int,
 ) -> Batches | None:
     """`counted` has a row for each task of each part, which `rows` place, and named columns."""
-    found = stacked([_exported(parts), counted], [len(rows)] * 2)
+    written = _exported(parts)
+    found = stacked([written, counted], [len(rows)] * 2)
     if found is None:
         return None
     exported, own = np.split(found, 2)
     outcomes = np.where(exported.any(axis=1, keepdims=True), exported, own)
     owners = np.repeat(np.arange(len(parts)), [len(part.tally.tasks) for part in parts])
-    if exported.any():
-        return _by_task(outcomes, owners, rows, tasks, [""] * outcomes.shape[1], [""] * len(parts))
-    return _by_task(outcomes, owners, rows, tasks, names, [p.source.file.name for p in parts])
+    files = [part.source.file.name for part in parts]
+    if written is not None:  # What was exported keeps no names.
+        names, files = [""] * outcomes.shape[1], [""] * len(parts)
+    return _by_task(outcomes, owners, rows, tasks, names, files)
 
 
 def table_of_days(parts: Sequence[Part], days: Days, tasks: int) -> Batches | None:

@@ -61,9 +61,7 @@ def _unlabelled(
     bare = [run for run in runs if not run.labels]
     if bare and (len(bare) < len(runs) or any(p.labels for own in parts.values() for p in own)):
         message = f"No label is on the tasks of {listed(run.label for run in bare)}, so only"
-        message += " labels that are pooled from other runs can correct those figures" + hint(
-            "pool_labels"
-        )
+        message += " labels pooled from other runs can correct those figures" + hint("pool_labels")
         yield Note("unlabelled", message, headline=True, models=_models(bare))
 
 
