@@ -56,7 +56,8 @@ def located(
         """By a file's name, the sources that no other name fits better, and how well it does."""
         fits: dict[str, dict[int, int]] = defaultdict(dict)
         for source in sources[scope]:
-            shared = {name: _shared_ending(name, source) for name in named[scope]}
+            paths = _paths(source)
+            shared = {name: _shared_ending(name, paths) for name in named[scope]}
             best = max(shared.values())
             for name in (name for name in shared if 0 < shared[name] == best):
                 fits[name][source.number] = best
@@ -83,7 +84,7 @@ def _paths(source: TrialSource) -> list[str]:
     return [masked_name(path + sheet) for path in source.file.paths]
 
 
-def _shared_ending(name: str, source: TrialSource) -> int:
-    """How many of their last folders and names two paths have in common."""
+def _shared_ending(name: str, paths: Sequence[str]) -> int:
+    """How many of their last folders and names a path has in common with one of some others."""
     ends = (f"/{name}"[at:] for at, letter in enumerate(f"/{name}") if letter == "/")
-    return sum(any(f"/{path}".endswith(end) for path in _paths(source)) for end in ends)
+    return sum(any(f"/{path}".endswith(end) for path in paths) for end in ends)

@@ -1,6 +1,6 @@
 """Is a cheap model with retries better than a costly one once?"""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,7 +20,7 @@ from passk.stats.compare.retries import (
 )
 from passk.stats.counts import Basis, Scope
 from passk.stats.intervals.dirichlet import Band
-from passk.stats.metrics import PASS_AT_K, Metric
+from passk.stats.metrics import PASS_AT_K
 from passk.stats.sample import TaskSample
 from passk.text.blocks import Block, Record, Table
 from passk.text.words import amount, count, exact_percent, joined, listed, scope_line
@@ -199,8 +199,7 @@ def with_checker(
 ) -> list[Estimate]:
     """The chance of ending with a right answer within 1, 2, ... tries."""
     curve = estimates(sample, range(1, tries + 1), analysis.corrected(PASS_AT_K), analysis.scope)
-    pass_at = np.array([(one.value, one.low, one.high) for one in curve], float).T
-    success = np.array([success_within(row, accepts_wrong) for row in pass_at]).T.tolist()
+    success = np.array([success_within(row, accepts_wrong) for row in _band(curve)]).T.tolist()
     return [
         Estimate(known(value), low, high, one.basis)
         for (value, low, high), one in zip(success, curve, strict=True)
@@ -220,12 +219,12 @@ def _options(
     ks = np.array([tries for tries in ks_up_to(most) if success[tries - 1].value is not None])
     if not len(ks):
         return []
-    metric = analysis.corrected(PASS_AT_K)
+    metric, every = analysis.corrected(PASS_AT_K), range(1, most + 1)
     per_task = PASS_AT_K if metric.learns else metric
-    pass_at = _curve(sample, most, per_task, analysis.scope)
+    pass_at = _band(estimates(sample, every, per_task, analysis.scope))
     spend = expected_spend(sample, costs, per_task, pass_at, accepts_wrong, ks)
     if metric.learns:
-        corrected = _curve(sample, most, metric, analysis.scope)
+        corrected = _band(estimates(sample, every, metric, analysis.scope))
         spend = spend_by_labels(spend, pass_at.value, corrected, accepts_wrong, ks)
     options = []
     for tries, (spent, cheapest, dearest) in zip(
@@ -239,8 +238,7 @@ def _options(
     return options
 
 
-def _curve(sample: TaskSample, most: int, metric: Metric, scope: Scope) -> Band:
-    found = estimates(sample, range(1, most + 1), metric, scope)
+def _band(found: Sequence[Estimate]) -> Band:
     return Band(*np.array([(one.value, one.low, one.high) for one in found], float).T)
 
 
