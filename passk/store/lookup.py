@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from passk.model.grades import Grade
 from passk.store import sql
 from passk.store.cause_patterns import cause_pattern, cause_text
-from passk.store.counting import BATCH_GRADES, Counted, Tally
+from passk.store.counting import BATCH_GRADES, MOST_NUMBERS, Counted, Tally
 from passk.store.database import Database
 from passk.store.repeats import task_filter, unique_rows
 from passk.store.schema import DAY, SCHEMA, TRIAL_ORDER
@@ -130,11 +130,15 @@ def by_day(database: Database, selection: Selection) -> dict[str, NDArray[Any]]:
     """Return the graded trials `n` and the passes `c` of each `source`, `day` and `task`.
 
     `passed` and `failed` have a bit for each batch, as a tally's do. `fresh` counts their trials.
-    Where nothing else numbers a task's trials, their times do.
+    Where nothing else numbers a task's trials, their times do. The count starts again on each
+    day only if some task missed a repeat, since a repeat may run past midnight.
     """
     rows, bit = rows_of(selection), "if(serial > 63, 0, 1::UBIGINT << (batch & 63)::UBIGINT)"
     if any("batch" not in counted.view.values for counted, _ in selection):
-        order = f"rank() OVER (PARTITION BY source, {DAY}, task ORDER BY moment) - 1"
+        sizes = (tally.sums["trials"] for _, own in selection for tally in own)
+        whole = all(own.min() == own.max() <= MOST_NUMBERS for own in sizes)
+        within = "source, task" if whole else f"source, {DAY}, task"
+        order = f"rank() OVER (PARTITION BY {within} ORDER BY moment) - 1"
         rows = f"""SELECT * REPLACE (coalesce(batch, {order}) AS batch,
             if(batch IS NULL, {order}, serial) AS serial) FROM ({rows})"""
     passed, failed = BATCH_GRADES["passed"], BATCH_GRADES["failed"]

@@ -128,12 +128,13 @@ def test_the_note_names_the_worst_batch_and_the_best(column, label, worst, best)
     assert f"{passed[:, 1].mean():.1%} in {best}." in note
 
 
+@pytest.mark.parametrize("start", ["2026-03-01", "2026-03-01 23:52"])
 @pytest.mark.parametrize("hours", [2, 24])
-def test_times_number_the_trials_that_have_no_numbers(hours):
+def test_times_number_the_trials_that_have_no_numbers(hours, start):
     passed = outcomes(UNEVEN)
     rows = table(passed)
     seconds = rows.pop("trial") * hours * 3600 + rows.index // 4
-    rows["timestamp"] = pd.Timestamp("2026-03-01") + pd.to_timedelta(seconds, "s")
+    rows["timestamp"] = pd.Timestamp(start) + pd.to_timedelta(seconds, "s")
     assert spread_of(rows.sample(frac=1, random_state=0)) == sample(passed).counts.batches
 
 
